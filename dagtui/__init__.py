@@ -1,0 +1,1 @@
+"""See what an Airflow pipeline will do before it is deployed."""

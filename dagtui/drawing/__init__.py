@@ -1,0 +1,1 @@
+"""Graph layout, glyphs and words, shared by the screen and the exports."""

@@ -1,0 +1,17 @@
+"""Errors whose message is written for the user."""
+
+
+class DagtuiError(Exception):
+    """Shown as it is, with no traceback."""
+
+
+class UsageError(DagtuiError):
+    """A bad option, path, scenario or setting."""
+
+
+class TooManyRunsError(UsageError):
+    """The scenario asks for more runs than the limit. `Scenario.last_runs` narrows it."""
+
+
+class SimulationError(DagtuiError):
+    """A pipeline loaded, but could not be simulated: its timetable raised, or its worker died."""

@@ -1,0 +1,112 @@
+"""A pipeline's runs and how each ended, kept compact."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+
+from dagtui.model.doubts import Input
+from dagtui.model.instant import Instant
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.states import Cell, Outcome, State, instance_label
+from dagtui.model.timeline import Timeline
+from dagtui.model.updates import Finished, Halt, Planned, Played, Update
+
+PENDING = -1
+"""The outcome id of a run that has not been played yet."""
+
+_SMALLEST_BLOCK = 128
+
+
+class History:
+    def __init__(self, pipeline: Pipeline, now: Instant) -> None:
+        self.pipeline = pipeline
+        self.now = now
+        self.timeline = Timeline()
+        self.outcomes: list[Outcome] = []
+        self.outcome_ids = array("i")  # for each run, its index in `outcomes`
+        self.played = 0  # every run before this one has its final outcome
+        self.finished = False
+        self.halt: Halt | None = None
+        self.inputs: tuple[Input, ...] = pipeline.inputs
+        self.task_rows = {task.task_id: row for row, task in enumerate(pipeline.tasks)}
+        self._block_tallies: dict[tuple[int, int], Counter[int]] = {}
+
+    def __len__(self) -> int:
+        return len(self.timeline)
+
+    def outcome(self, index: int) -> Outcome | None:
+        outcome_id = self.outcome_ids[index]
+        return None if outcome_id == PENDING else self.outcomes[outcome_id]
+
+    def cell(self, index: int, task_id: str) -> Cell | None:
+        outcome = self.outcome(index)
+        return outcome.cells[self.task_rows[task_id]] if outcome else None
+
+    def labelled_states(self, outcome: Outcome) -> Iterator[tuple[str, State]]:
+        """Each task instance of a run, named as "task" or "task[0]"."""
+        for task, cell in zip(self.pipeline.tasks, outcome.cells, strict=True):
+            if cell.instances:
+                yield from ((instance_label(task.task_id, i), state) for i, state in enumerate(cell.instances))
+            elif cell.state is not State.ABSENT:
+                yield task.task_id, cell.state
+
+    def tally(self, start: int, stop: int) -> Counter[int]:
+        """How many of the runs `start:stop` have each outcome id. Once warm, its cost grows with log(stop - start)."""
+        total: Counter[int] = Counter()
+        stop = min(stop, len(self.outcome_ids))
+        while start < stop:
+            size = 1 << (stop - start).bit_length() - 1
+            size = min(size, start & -start or size)
+            total.update(self._block_tally(start, size))
+            start += size
+        del total[PENDING]
+        return total
+
+    def _block_tally(self, start: int, size: int) -> Counter[int]:
+        if size < _SMALLEST_BLOCK:
+            return Counter(self.outcome_ids[start : start + size])
+        if (tally := self._block_tallies.get((start, size))) is None:
+            half = size // 2
+            tally = self._block_tallies[start, size] = self._block_tally(start, half) + self._block_tally(
+                start + half, half
+            )
+        return tally
+
+    def apply(self, update: Update) -> None:
+        match update:
+            case Planned():
+                self._plan(update)
+            case Played():
+                self._play(update)
+            case Finished():
+                self.timeline.truncate(update.count)
+                del self.outcome_ids[update.count :]
+                self.played, self.finished = update.count, True
+                self.halt, self.inputs = update.halt, update.inputs
+
+    def _plan(self, update: Planned) -> None:
+        span, count = slice(update.start, update.stop), len(update.types)
+        shifted = count != update.stop - update.start
+        self._forget_tallies(update.start, len(self) + count if shifted else update.stop)
+        self.outcome_ids[span] = array("i", [PENDING]) * count
+        for column, data in zip(self.timeline.columns, update.columns, strict=True):
+            column[span] = array("q", data)
+        self.timeline.types[span] = update.types
+        self.timeline.added = range(*update.added)
+        self.finished = False
+
+    def _play(self, update: Played) -> None:
+        outcome_ids = array("i", update.outcome_ids)
+        stop = update.start + len(outcome_ids)
+        self.outcomes += update.new_outcomes
+        self.outcome_ids[update.start : stop] = outcome_ids
+        self._forget_tallies(update.start, stop)
+        if update.start == self.played:
+            self.played = stop
+
+    def _forget_tallies(self, start: int, stop: int) -> None:
+        size = _SMALLEST_BLOCK
+        while self._block_tallies and size <= len(self.outcome_ids):
+            for block in range(start - start % size, stop, size):
+                self._block_tallies.pop((block, size), None)
+            size *= 2

@@ -1,0 +1,9 @@
+"""Limits, each set above real use. Past one, the answer is a quick refusal."""
+
+MOST_RUNS = 2_000_000
+MOST_TASKS = 10_000
+MOST_MAPPED_INSTANCES = 1024  # Airflow's own default for `core.max_map_length`
+MOST_LOG_CHARACTERS = 100_000  # kept for each task instance
+TASK_SECONDS = 2.0
+LOAD_SECONDS = 30.0  # Airflow's own default for `core.dagbag_import_timeout`
+WORKER_BYTES = 2 * 1024**3

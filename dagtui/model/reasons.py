@@ -1,0 +1,83 @@
+"""One run in full: each cell's reason, log and data. It is rebuilt when asked for, never stored."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from dagtui.model.doubts import Doubt, Source
+from dagtui.model.instant import Instant
+from dagtui.model.states import RunState, State
+
+
+class Cause(StrEnum):
+    """Each comment names the keys of `Reason.values`, and what `Reason.because` holds. Times are ISO text."""
+
+    # The task started.
+    RAN = "ran"  # returned?
+    EMPTY = "empty"
+    ASSUMED = "assumed"  # see `doubts`
+    FORCED = "forced"  # choice, picks?
+    RAISED = "raised"  # error, tries
+    RAISED_SKIP = "raised_skip"  # message
+    TIMED_OUT = "timed_out"  # setting ("execution_timeout" or a sensor's "timeout"), limit; skipped if soft_fail
+    CONDITION_UNMET = "condition_unmet"  # condition ("run_if" or "skip_if"), message
+    # It started, and decided.
+    CHOSE = "chose"  # chosen (ids joined by ", "; "" for none)
+    WRONG_BRANCH = "wrong_branch"  # returned, error
+    GATE_OPEN = "gate_open"  # returned
+    GATE_CLOSED = "gate_closed"  # returned
+    LATEST = "latest"
+    NOT_LATEST = "not_latest"  # now, and the window in which it counts as the latest: left, right
+    LATEST_BYPASSED = "latest_bypassed"  # run_type
+    CANNOT_DECIDE = "cannot_decide"  # see `doubts`
+    # It did not start.
+    NOT_CHOSEN = "not_chosen"  # because: the branch
+    GATED = "gated"  # because: the gate, or the task that skipped it
+    TRIGGER_RULE = "trigger_rule"  # rule; because: the parents that broke it
+    SETUP_UNMET = "setup_unmet"  # because: the setup tasks that did not succeed
+    NOTHING_TO_MAP = "nothing_to_map"  # because: the tasks that gave an empty list, or none
+    AWAITS_DECISION = "awaits_decision"  # because: the undecided tasks above it
+    AWAITS_PARENTS = "awaits_parents"  # rule; because: the parents that never ended
+    AWAITS_PAST = "awaits_past"  # setting ("depends_on_past" or "wait_for_downstream"), run, task, state
+    STOPPED = "stopped"  # setting ("fail_fast" or "dagrun_timeout"); because: the failed task, if any
+    OUTSIDE_DATES = "outside_dates"  # start_date?, end_date?
+
+
+class Reason(Struct, frozen=True):
+    cause: Cause
+    values: dict[str, str] = {}
+    because: tuple[str, ...] = ()  # labels of task instances in the same run: follow them back to the decision
+    doubts: tuple[Doubt, ...] = ()
+    source: Source | None = None  # the line that raised, else the task's callable, else where the task is made
+    race: str | None = None  # the label of the task whose timing could change this cell
+
+
+class AwaitedRun(Struct, frozen=True):
+    """What an ExternalTaskSensor waits for."""
+
+    dag_id: str
+    logical_dates: tuple[Instant, ...]
+
+
+class TaskDetail(Struct, frozen=True):
+    """Texts are cut to size, and secrets in them are masked."""
+
+    task_id: str
+    map_index: int
+    state: State
+    reason: Reason
+    round: int | None = None  # from 1: when it got its state. None if it never did
+    tries: int = 0
+    log: str = ""  # what it printed and logged, with any traceback
+    xcom: dict[str, str] = {}
+    templates: dict[str, str] = {}
+    awaits: AwaitedRun | None = None
+
+
+class RunDetail(Struct, frozen=True):
+    run_id: str
+    state: RunState
+    rounds: int
+    tasks: dict[str, TaskDetail]  # by instance label
+    context: dict[str, str] = {}
+    refusal: str | None = None  # why Airflow would not create or start this run, such as a Param that is not valid

@@ -1,0 +1,42 @@
+"""The pieces in which a simulation's result leaves the worker. `History.apply` puts them together."""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from dagtui.model.doubts import Input
+from dagtui.model.states import Outcome
+
+
+class Planned(Struct, tag=True):
+    """These runs take the place of `start:stop` in the timeline. Their outcomes follow."""
+
+    start: int
+    stop: int
+    types: bytes
+    columns: tuple[bytes, ...]
+    added: tuple[int, int]
+
+
+class Played(Struct, tag=True):
+    """How the runs from `start` on ended. A run that was played ahead of its turn is sent again in its turn."""
+
+    start: int
+    outcome_ids: bytes  # an array("i")
+    new_outcomes: tuple[Outcome, ...]
+
+
+class Halt(Struct, frozen=True):
+    """Why the scheduler makes no more runs, although the timetable has more."""
+
+    setting: str  # "max_active_runs" or "max_consecutive_failed_dag_runs"
+    limit: int
+
+
+class Finished(Struct, tag=True):
+    count: int
+    halt: Halt | None = None
+    inputs: tuple[Input, ...] = ()  # read at import or by tasks
+
+
+Update: TypeAlias = Planned | Played | Finished

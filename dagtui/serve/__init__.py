@@ -1,0 +1,1 @@
+"""The explorer over SSH and in a browser."""

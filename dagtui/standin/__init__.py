@@ -1,0 +1,1 @@
+"""The `airflow` names that pipeline files import."""

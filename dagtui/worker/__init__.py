@@ -1,0 +1,1 @@
+"""The sealed processes in which users' code runs."""
