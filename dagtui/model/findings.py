@@ -1,0 +1,30 @@
+"""Mistakes that `dagtui check` finds, and the settings that choose its rules."""
+
+from msgspec import Struct
+
+from dagtui.model.doubts import Doubt, Source
+from dagtui.model.instant import Instant
+from dagtui.model.scenario import Scenario
+
+
+class CheckSettings(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The `[check]` table of a scenario file."""
+
+    select: tuple[str, ...] = ()  # none: every rule
+    ignore: tuple[str, ...] = ()
+    max_catchup: int = 100  # how many runs may be due at once before it is a flood
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """`message` and `fix` are plain sentences that quote users' text as it is: make them safe to show."""
+
+    rule: str
+    dag_id: str
+    task_id: str | None  # None: it is about the whole pipeline
+    source: Source
+    message: str
+    fix: str
+    scenario: Scenario  # simulate this, and the run shows the mistake
+    run: Instant | None  # that run's `Run.key`, for `Timeline.find`; None if the mistake is that there is no run
+    logical_date: Instant | None
+    assumptions: tuple[Doubt, ...] = ()  # none: it is certain
