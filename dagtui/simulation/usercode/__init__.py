@@ -1,0 +1,1 @@
+"""Running users' code safely, repeatably and honestly."""

@@ -1,0 +1,69 @@
+"""What the loaded file runs in, and the inputs that it has asked for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from dagtui.model.doubts import DoubtKind, Input, InputStatus
+from dagtui.model.project import Project
+from dagtui.model.scenario import Scenario
+from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.masking import Masker
+
+if TYPE_CHECKING:
+    from dagtui.simulation.profile import Profile
+
+_MOST_INPUTS = 500
+_MOST_PLACES = 10
+
+
+class World:
+    profile: Profile
+
+    def __init__(self) -> None:
+        self.project = Project(root="", dag_folder="")
+        self.scenario = Scenario()
+        self.config: dict[str, str] = {}  # keyed as "core.default_timezone"
+        self.loading = False  # True while the file is imported
+        self.masker = Masker()
+        self._inputs: dict[tuple[DoubtKind, str], Input] = {}
+
+    def enter(self, project: Project, scenario: Scenario, profile: Profile) -> None:
+        """Forget the last file, and take on the settings of the next."""
+        self.project, self.scenario, self.profile = project, scenario, profile
+        self.config = project.config | _settings_in(scenario.env)
+        self.masker = Masker()
+        self._inputs = {}
+        for name, value in (scenario.env | scenario.variables).items():
+            self.masker.learn(name, value)
+
+    def note_input(self, kind: DoubtKind, name: str, status: InputStatus, value: str | None = None) -> None:
+        known = self._inputs.get((kind, name))
+        if known is None:
+            if len(self._inputs) >= _MOST_INPUTS:
+                return
+            shown = None if value is None else self.masker.shown(name, value)
+            known = self._inputs[kind, name] = Input(kind, name, status, shown, at_import=self.loading)
+        elif status is InputStatus.UNKNOWN and known.status is not status:
+            known = self._inputs[kind, name] = replace(known, status=status, value=None)
+        source = user_source()
+        if source and source not in known.read_at and len(known.read_at) < _MOST_PLACES:
+            self._inputs[kind, name] = replace(known, read_at=(*known.read_at, source))
+
+    def inputs(self) -> tuple[Input, ...]:
+        """Everything asked for so far, at import or by tasks."""
+        return tuple(self._inputs.values())
+
+    def mask(self, text: str) -> str:
+        """The text, with each secret that is known so far replaced."""
+        return self.masker.mask(text)
+
+
+def _settings_in(variables: dict[str, str]) -> dict[str, str]:
+    parts = ((name.lower().split("__", 2), value) for name, value in variables.items() if name.startswith("AIRFLOW__"))
+    return {".".join(words[1:]): value for words, value in parts if len(words) == 3}
+
+
+world = World()
