@@ -1,0 +1,160 @@
+"""Loads pipelines and simulates them in the sealed worker."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from msgspec.structs import replace
+
+from dagtui.client.cancelling import Cancelled, Canceller, Checkpoint
+from dagtui.client.playback import Playback, apply_updates
+from dagtui.client.pool import Job, Pool
+from dagtui.model.errors import SimulationError
+from dagtui.model.history import History
+from dagtui.model.instant import Instant
+from dagtui.model.pipeline import LoadedFile, Pipeline
+from dagtui.model.project import Project, Trust
+from dagtui.model.reasons import RunDetail
+from dagtui.model.scenario import Scenario
+from dagtui.project.discovery import open_project
+from dagtui.project.times import resolve
+
+__all__ = ["Cancelled", "Simulator"]
+
+_NO_EXTRA_TRUST = Trust()
+
+
+class Simulator:
+    """The one door to a simulation. Use it in a `with` block, or call `close`.
+
+    Calls block, and raise `DagtuiError` with a message for the user. Any thread may call: `explain` is answered
+    between the updates of another thread's stream, and `cancel` ends every request that was made before it.
+
+    A `History` is changed on the thread that iterates over its stream. If another thread reads it, pass `apply`:
+    it gets each change as a function, and must have called it by the time it returns. Textual's
+    `App.call_from_thread` fits.
+
+    To start sooner, call `dagtui.client.launch.start_early()` before importing this module.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        trust: Trust = _NO_EXTRA_TRUST,
+        *,
+        apply: Callable[[Callable[[], None]], object] = lambda change: change(),
+    ) -> None:
+        self.path, self.trust = path, trust
+        self._apply = apply
+        self._pool = Pool(trust)
+        self._started_at = datetime.now(UTC)
+        self._canceller = Canceller()
+        self._projects: dict[int | None, Project] = {}  # by the version asked for
+        self._last_loaded: Project | None = None
+        self._playbacks: WeakKeyDictionary[History, Playback] = WeakKeyDictionary()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the worker and remove its scratch folder."""
+        self.cancel()
+        self._pool.close()
+
+    def cancel(self) -> None:
+        """Make the requests under way raise `Cancelled`, and also the iterators that were already handed out."""
+        self._canceller.cancel()
+
+    @property
+    def project(self) -> Project:
+        """As of the last load."""
+        return self._last_loaded or self._open(None)
+
+    def resolve(self, scenario: Scenario) -> Scenario:
+        """The scenario as the worker gets it: a zone on every time, and `now` set, by default to when this began."""
+        return resolve(replace(scenario, now=scenario.now or self._started_at), self._open(scenario.airflow))
+
+    def load(self, scenario: Scenario, files: Iterable[str | PathLike[str]] | None = None) -> Iterator[LoadedFile]:
+        """Read the disk anew, and load all the project's files, or those of them that are given, in file order.
+
+        `project` is up to date when this returns. A file that does not load gives its errors, and never raises.
+        """
+        checkpoint = self._canceller.begin()
+        if self._last_loaded:
+            self._projects = {}
+        project = self._last_loaded = self._open(scenario.airflow)
+        wanted = None if files is None else {fspath(file) for file in files}
+        self._pool.forget(wanted)
+        scenario = self.resolve(scenario)
+        jobs = [Job(project, file, scenario) for file in project.files if wanted is None or file.path in wanted]
+        return self._pool.load(jobs, checkpoint)
+
+    def stream(self, pipeline: Pipeline, scenario: Scenario, focus: Instant | None = None) -> Iterator[History]:
+        """Yield one and the same new `History` after each update. The runs near `focus` come first, if they can.
+
+        The file is loaded again if the scenario changes what a load sees, so show `History.pipeline`.
+        """
+        return self._stream(pipeline, scenario, focus, self._canceller.begin())
+
+    def simulate(self, pipeline: Pipeline, scenario: Scenario) -> History:
+        """`stream`, run to its end."""
+        return deque(self.stream(pipeline, scenario), maxlen=1).pop()
+
+    def revise(self, history: History, scenario: Scenario, focus: Instant | None = None) -> Iterator[History]:
+        """As `stream`, but where `history` is finished and only a few runs change, it is patched and yielded once."""
+        return self._revise(history, scenario, focus, self._canceller.begin())
+
+    def explain(self, history: History, index: int) -> RunDetail:
+        """One run in full. It may be asked for while `history` is still streaming."""
+        checkpoint = self._canceller.begin()
+        playback = self._playbacks[history]
+        if not playback.is_live:
+            playback = self._playbacks[history] = playback.replay(self._pool, history, checkpoint)
+        return playback.explain(index, checkpoint)
+
+    def _open(self, airflow: int | None) -> Project:
+        projects = self._projects
+        if airflow not in projects:
+            projects[airflow] = open_project(self.path, airflow)
+        return projects[airflow]
+
+    def _job(self, pipeline: Pipeline, scenario: Scenario) -> Job:
+        project = self._open(scenario.airflow)
+        file = next((file for file in project.files if file.path == pipeline.file), None)
+        if file is None:
+            raise SimulationError(f"{pipeline.file} is no longer among the project's pipeline files.")
+        return Job(project, file, self.resolve(scenario))
+
+    def _stream(
+        self, pipeline: Pipeline, scenario: Scenario, focus: Instant | None, checkpoint: Checkpoint
+    ) -> Iterator[History]:
+        job = self._job(pipeline, scenario)
+        child = self._pool.child_for(job, checkpoint)
+        playback = Playback(child, job, pipeline.dag_id)
+        history = playback.start(focus, checkpoint)
+        self._playbacks[history] = playback
+        for update in playback.updates(history, checkpoint):
+            self._apply(partial(history.apply, update))
+            yield history
+
+    def _revise(
+        self, history: History, scenario: Scenario, focus: Instant | None, checkpoint: Checkpoint
+    ) -> Iterator[History]:
+        job = self._job(history.pipeline, scenario)
+        playback = self._playbacks[history]
+        if history.finished and self._pool.holds(job, playback.child):
+            with playback.revising(history, job, checkpoint) as revised:
+                if revised:
+                    self._apply(partial(apply_updates, history, revised))
+            if revised:
+                yield history
+                return
+        yield from self._stream(history.pipeline, scenario, focus, checkpoint)

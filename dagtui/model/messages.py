@@ -1,0 +1,97 @@
+"""What the client and a sealed child say to each other. A child answers each request once, in order."""
+
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from dagtui.model.instant import Instant
+from dagtui.model.pipeline import LoadedFile, Pipeline
+from dagtui.model.project import PipelineFile, Project, Trust
+from dagtui.model.reasons import RunDetail
+from dagtui.model.scenario import Scenario
+from dagtui.model.updates import Update
+
+
+class Load(Struct, tag=True):
+    """A child's first request. It seals itself, and then runs the file."""
+
+    project: Project  # without its `files`, which would make a folder's load quadratic
+    file: PipelineFile
+    scenario: Scenario
+    trust: Trust
+    environment: dict[str, str]  # the shell's variables that the file may see
+    debug: bool = False  # report an error of dagtui's own with its traceback
+
+
+class Play(Struct, tag=True):
+    player: int  # names the new simulation in later requests
+    dag_id: str
+    scenario: Scenario
+    focus: Instant | None
+    keep: tuple[int, ...]  # the earlier players that are still wanted
+
+
+class Advance(Struct, tag=True):
+    """Asks for one more update. A child makes none unasked, so a slow reader holds it back."""
+
+    player: int
+
+
+class Revise(Struct, tag=True):
+    player: int
+    scenario: Scenario
+
+
+class Explain(Struct, tag=True):
+    player: int
+    index: int
+
+
+Request: TypeAlias = Load | Play | Advance | Revise | Explain
+
+
+class Loaded(Struct, tag=True):
+    result: LoadedFile
+
+
+class Started(Struct, tag=True):
+    pipeline: Pipeline
+
+
+class Advanced(Struct, tag=True):
+    update: Update
+
+
+class Revised(Struct, tag=True):
+    pipeline: Pipeline
+    updates: list[Update] | None  # None: the change calls for a new player
+
+
+class Explained(Struct, tag=True):
+    detail: RunDetail
+
+
+class Failed(Struct, tag=True):
+    error: str  # the name of a class in `errors`
+    message: str
+
+
+class Busy(Struct, tag=True):
+    """Not an answer: the child is still making progress on one."""
+
+
+Reply: TypeAlias = Loaded | Started | Advanced | Revised | Explained | Failed | Busy
+
+
+class Ended(Struct):
+    """The worker's word on a child that is gone."""
+
+    exit_code: int  # negative for a signal
+    stack: str = ""  # where it was, as `faulthandler` writes it
+    cause: str | None = None  # why the worker ended it, if it did
+
+
+# What the client asks of the worker itself: one byte each.
+FORK = b"f"  # comes with two sockets: the child's channel and its lifeline
+PRELOAD = b"p"  # many forks will follow
+STOP = b"s"  # on a lifeline: end this child, and say where it was
