@@ -1,0 +1,75 @@
+"""The kinds of value that options take."""
+
+import json
+import os
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from dagtui.model.errors import UsageError
+from dagtui.model.limits import MOST_RUNS
+from dagtui.model.scenario import ManualRun
+from dagtui.project.times import parse_time
+
+
+class _Parsed(click.ParamType):
+    def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
+        self.name, self._parse = name, parse
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        try:
+            value.encode()
+            return self._parse(value)
+        except UnicodeError:
+            self.fail("It is not UTF-8 text.", param, ctx)
+        except UsageError as error:
+            self.fail(str(error), param, ctx)
+
+
+def _manual_run(text: str) -> ManualRun:
+    return ManualRun(dateless=True) if text.lower() == "none" else ManualRun(logical_date=parse_time(text))
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    advice = """Write an object, like '{"key": "value"}'."""
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"It is not JSON: {error}. {advice}") from error
+    if not isinstance(value, dict):
+        raise UsageError(advice)
+    return value
+
+
+def _pair(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key.strip() and equals):
+        raise UsageError("Write it as KEY=VALUE.")
+    return key.strip(), value
+
+
+def _param(text: str) -> tuple[str, Any]:
+    key, value = _pair(text)
+    try:
+        return key, json.loads(value)
+    except (ValueError, RecursionError):
+        return key, {"True": True, "False": False}.get(value, value)
+
+
+def _shell_pair(text: str) -> tuple[str, str | None]:
+    """No value means the shell's."""
+    if "=" in text:
+        return _pair(text)
+    if text not in os.environ:
+        raise UsageError(f"{text} is not set in the shell. Export it, or write {text}=VALUE.")
+    return text, None
+
+
+TIME = _Parsed("time", parse_time)
+MANUAL_DATE = _Parsed("time", _manual_run)
+JSON_OBJECT = _Parsed("json", _json_object)
+PAIR = _Parsed("key=value", _pair)
+PARAM = _Parsed("key=value", _param)
+SHELL_PAIR = _Parsed("key[=value]", _shell_pair)
+COUNT = click.IntRange(0, MOST_RUNS)

@@ -1,0 +1,92 @@
+"""Where a repository starts, and which of its folders Python imports from."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from dagtui.project.config import configured_folder
+
+SAMPLES = "sample_pipelines"
+
+_REPOSITORY_MARKS = (".git", ".hg", ".github", ".circleci", ".gitlab-ci.yml")
+_PROJECT_MARKS = (
+    *("airflow.cfg", "dagtui.toml", ".astro", ".gitignore", "pyproject.toml", "setup.py", "setup.cfg", "Pipfile"),
+    *("requirements.txt", "requirements", "poetry.lock", "uv.lock", "Dockerfile"),
+    *("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.yml"),
+)
+_SHARED_FOLDER_NAMES = ("", "tmp", "home", "Users", "site-packages", "dist-packages")
+
+
+def is_dag_folder_name(folder: Path) -> bool:
+    return folder.name.lower() == "dags"
+
+
+def is_samples(folder: Path) -> bool:
+    """Whether these are our own samples, in a wheel or in a checkout."""
+    return folder.name == SAMPLES and any(
+        os.path.isfile(package / "project" / "layout.py") for package in (folder.parent, folder.parent / "dagtui")
+    )
+
+
+def is_shared(folder: Path) -> bool:
+    """Whether unrelated things live here side by side, as in a home folder."""
+    return folder.name in _SHARED_FOLDER_NAMES or str(folder) == os.path.expanduser("~")
+
+
+def surroundings(folder: Path) -> list[Path]:
+    """The folder and those above it that could belong to the same project, nearest first."""
+    chain = [folder]
+    while not (is_shared(folder) or is_samples(folder) or _has(folder, (".git", ".hg")) or is_shared(folder.parent)):
+        chain.append(folder := folder.parent)
+    return chain
+
+
+def find_root(folder: Path) -> Path:
+    """The repository that holds a folder. An archive has no `.git`, so other marks count too."""
+    chain = surroundings(folder)
+    if repository := next((above for above in chain if _has(above, _REPOSITORY_MARKS)), None):
+        return repository
+    # A DAG folder often has requirements of its own, and is still not the root.
+    start = next((index + 1 for index, above in enumerate(chain[:-1]) if is_dag_folder_name(above)), 0)
+    return next((above for above in chain[start:] if _has(above, _PROJECT_MARKS)), chain[start])
+
+
+def up_to(folder: Path, root: Path) -> list[Path]:
+    """The folder and each one above it, as far as the root."""
+    return [folder, *(above for above in folder.parents if above.is_relative_to(root))]
+
+
+def import_roots(dag_folder: Path, root: Path, config: Mapping[str, str]) -> list[Path]:
+    """What Airflow puts on the path, then what deployments commonly add. Never a folder inside the DAG folder."""
+    chain = up_to(dag_folder, root)
+    homes = [*chain[1:2], root] if dag_folder != root else []
+    roots = [
+        dag_folder,
+        *(home / name for home in homes for name in ("config", "plugins")),
+        *filter(None, [configured_folder(config, "core.plugins_folder", root)]),
+        *chain,
+        *(home / name for home in [*homes, root] for name in ("plugins", "include", "src")),
+    ]
+    return [folder for folder in dict.fromkeys(roots) if os.path.isdir(folder)]
+
+
+def provides(folder: Path, imports: Iterable[str]) -> bool:
+    """Whether one of the imports names a module in this folder."""
+    for package, _, rest in {name.partition(".") for name in imports}:
+        if package != "airflow" and package not in sys.stdlib_module_names:
+            inner = rest.partition(".")[0]
+            if _has(folder, (f"{package}.py", f"{package}/__init__.py", f"{package}/{inner}.py")):
+                return True
+            if inner and os.path.isdir(folder / package / inner):
+                return True
+    return False
+
+
+def imported_by_name(folder: Path, imports: Iterable[str]) -> bool:
+    """Whether the folder is itself a package that the files import, so that its parent must be on the path."""
+    return provides(folder.parent, (name for name in imports if name.startswith(f"{folder.name}.")))
+
+
+def _has(folder: Path, names: Iterable[str]) -> bool:
+    return any(os.path.lexists(os.path.join(folder, name)) for name in names)

@@ -1,0 +1,64 @@
+"""Scenario files: `dagtui.toml`, `[tool.dagtui]` in `pyproject.toml`, or any TOML file named with `--scenario`."""
+
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import Any
+
+from dagtui.model.scenario import Scenario
+from dagtui.project import layout
+from dagtui.project.discovery import locate
+from dagtui.project.texts import skim
+
+SCENARIO_FILE = "dagtui.toml"
+
+
+def find_scenario(path: Path) -> Path | None:
+    """The nearest scenario file, from `path` up to its repository's root."""
+    for folder in _folders_above(path):
+        if (folder / SCENARIO_FILE).is_file():
+            return folder / SCENARIO_FILE
+        if "[tool.dagtui" in skim(folder / "pyproject.toml"):
+            return folder / "pyproject.toml"
+    return None
+
+
+def place_for_scenario(path: Path) -> Path:
+    """Where to save, so that `find_scenario` finds it. The samples' scenario goes in the current folder."""
+    root = _folders_above(path)[-1]
+    return find_scenario(path) or (Path.cwd() if layout.is_samples(root) else root) / SCENARIO_FILE
+
+
+def read_scenario(
+    file: Path, shell_names: Collection[str] = (), warn: Callable[[str], None] = lambda message: None
+) -> Scenario:
+    """Raises UsageError with the file, the line and the cause.
+
+    The file may take values from `DAGTUI_*` and `AIRFLOW_VAR_*` variables, and from those in `shell_names`.
+    `warn` hears of each value that it asks for and does not get.
+    """
+    from dagtui.project.scenario_reading import read
+
+    return read(file, shell_names, warn)
+
+
+def read_check_settings(file: Path) -> dict[str, Any]:
+    """The `[check]` table as it is written, or {}. `settings.load(file).table("check")` also knows the lines."""
+    from dagtui.project.settings import load
+
+    return load(file).table("check").values
+
+
+def save_scenario(file: Path, scenario: Scenario) -> list[str]:
+    """Saves at one stroke, and keeps comments and unrelated tables. Raises UsageError, and then changes nothing.
+
+    Returns the environment variables that now stand for secrets: the user must set them to get the values back.
+    """
+    from dagtui.project.scenario_saving import save
+
+    return save(file, scenario)
+
+
+def _folders_above(path: Path) -> list[Path]:
+    path = locate(path)
+    folder = path if path.is_dir() else path.parent
+    return layout.up_to(folder, layout.find_root(folder))
