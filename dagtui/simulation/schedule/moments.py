@@ -1,0 +1,18 @@
+"""Instants as the pendulum values that users' code sees."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from pendulum import UTC, DateTime
+
+from dagtui.model.instant import Instant
+
+_EPOCH = DateTime(1970, 1, 1, tzinfo=UTC)
+# The base class's addition keeps the subclass, at a tenth of the cost of pendulum's own.
+_add: Callable[[Any, timedelta], DateTime] = datetime.__add__
+
+
+def moment(instant: Instant) -> DateTime:
+    """The instant in UTC."""
+    return _add(_EPOCH, timedelta(0, 0, instant))
