@@ -1,0 +1,114 @@
+"""A state is a glyph and a colour, so that it reads without either."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from rich.style import Style
+
+from dagtui.model.states import Cell, RunState, RunType, State
+
+# Airflow's hues, each at a lightness that stands out from both a white and a dark background.
+GREEN = "#2a9d47"
+PINK = "#e0569f"
+RED = "#f0443c"
+ORANGE = "#cc7a00"
+PURPLE = "#9a6ff0"
+CYAN = "#0b9bb8"
+BLUE = "#3d8bf2"
+GREY = "#848b96"
+
+COLOURS = {
+    State.SUCCESS: GREEN,
+    State.FAILED: RED,
+    State.SKIPPED: PINK,
+    State.UPSTREAM_FAILED: ORANGE,
+    State.NONE: GREY,
+    State.UNDECIDED: PURPLE,
+    State.ABSENT: GREY,
+}
+STYLES = {state: Style(color=colour) for state, colour in COLOURS.items()}
+MUTED = Style(color=GREY)
+ACCENT = Style(color=BLUE, bold=True)
+LIT = Style(color=CYAN, bold=True)
+
+STATE_NAMES = {
+    State.SUCCESS: "success",
+    State.FAILED: "failed",
+    State.SKIPPED: "skipped",
+    State.UPSTREAM_FAILED: "upstream failed",
+    State.NONE: "never started",
+    State.UNDECIDED: "undecided",
+    State.ABSENT: "not in this run",
+}
+_GRAVEST_FIRST = (State.FAILED, State.UPSTREAM_FAILED, State.UNDECIDED, State.NONE, State.SUCCESS, State.SKIPPED)
+
+
+class Mark(NamedTuple):
+    glyph: str  # one cell wide
+    style: Style
+
+
+class Glyphs(NamedTuple):
+    """Use `UNICODE` or `ASCII`, or `glyphs_for`."""
+
+    ascii_only: bool
+    states: Mapping[State, str]
+    pending: str  # not played yet
+    running: str
+    assumed: str
+    race: str
+    run_types: Mapping[RunType, str]
+    shades: str  # from "a few ran" to "all ran"
+
+    def state(self, state: State) -> Mark:
+        return Mark(self.states[state], STYLES[state])
+
+    def cell(self, cell: Cell | None) -> Mark:
+        return self.state(cell.state) if cell else Mark(self.pending, MUTED)
+
+    def flag(self, cell: Cell | None) -> str:
+        """What stands after a cell's glyph: the race mark, the assumed mark or a space."""
+        return " " if cell is None else self.race if cell.race else self.assumed if cell.assumed else " "
+
+    def run(self, state: RunState) -> Mark:
+        return Mark(self.running, LIT) if state is RunState.RUNNING else self.state(State(state.value))
+
+    def share(self, counts: Mapping[State, int]) -> Mark:
+        """A zoomed cell. Its height is the share that ran, and is full only if all did. Trouble sets its colour."""
+        total = sum(counts.values()) - counts.get(State.ABSENT, 0)
+        ran = counts.get(State.SUCCESS, 0) + counts.get(State.FAILED, 0)
+        if not ran:
+            return self.state(gravest(counts)) if any(counts.values()) else self.cell(None)
+        return Mark(self.shades[ran * (len(self.shades) - 1) // total], STYLES[gravest(counts)])
+
+    def legend(self) -> list[tuple[Mark, str]]:
+        """Every mark of a cell or a run, with its meaning."""
+        return [
+            *((self.state(state), name) for state, name in STATE_NAMES.items() if state is not State.ABSENT),
+            (Mark(self.running, LIT), "running"),
+            (self.cell(None), "not played yet"),
+            (Mark(self.assumed, MUTED), "assumed"),
+            (Mark(self.race, MUTED), "a race: timing could change it"),
+            (Mark(self.run_types[RunType.MANUAL], ACCENT), "manual run"),
+            (Mark(self.run_types[RunType.BACKFILL], ACCENT), "backfill run"),
+            (Mark(self.shades[0], STYLES[State.SUCCESS]), "ran in a few of these runs"),
+            (Mark(self.shades[-1], STYLES[State.SUCCESS]), "ran in all of these runs"),
+        ]
+
+
+def gravest(counts: Mapping[State, int]) -> State:
+    """The state that stands for several."""
+    return next((state for state in _GRAVEST_FIRST if counts.get(state)), State.ABSENT)
+
+
+def _states(glyphs: str) -> dict[State, str]:
+    return dict(zip(COLOURS, glyphs, strict=True))
+
+
+_RUN_TYPES = {RunType.SCHEDULED: " ", RunType.MANUAL: "M", RunType.BACKFILL: "B"}
+UNICODE = Glyphs(False, _states("✔✘⊘△○? "), "·", "●", "~", "!", _RUN_TYPES, "▁▂▃▄▅▆▇█")
+ASCII = Glyphs(True, _states("+X-^o? "), ".", "*", "~", "!", _RUN_TYPES, "_:=%#")
+
+
+def glyphs_for(ascii_only: bool) -> Glyphs:
+    return ASCII if ascii_only else UNICODE

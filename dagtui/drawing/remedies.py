@@ -1,0 +1,129 @@
+"""What would change a cell, as data: the explorer attaches a key to each remedy, and the command line an option."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from dagtui.drawing.doubts import INPUT_KINDS, supplying_option
+from dagtui.drawing.reasons import chain
+from dagtui.drawing.text import plain
+from dagtui.model.doubts import DoubtKind
+from dagtui.model.pipeline import Pipeline, Task, TaskKind
+from dagtui.model.reasons import Cause, RunDetail, TaskDetail
+from dagtui.model.scenario import Choice
+from dagtui.model.states import State
+
+MOST_REMEDIES = 3
+
+
+class Action(StrEnum):
+    MANUAL = "manual"  # make this run a manual one
+    FORCE = "force"  # force `task_id` to `choice`, with `picks`; a PICK with no picks means "ask which"
+    UNFORCE = "unforce"  # drop the what-if on `task_id`
+    RULE = "rule"  # give `task_id` the trigger rule `name`
+    VARIABLE = "variable"  # set the Variable `name`
+    ENVIRONMENT = "environment"  # set the environment variable `name`
+    ALLOW = "allow"  # only the command line can do this
+    EDIT = "edit"  # only a change to the code of `task_id` can do this
+
+
+class Remedy(NamedTuple):
+    action: Action
+    text: str  # a whole sentence, which names no key and no option
+    task_id: str = ""
+    choice: Choice | None = None
+    picks: tuple[str, ...] = ()
+    name: str = ""
+    option: str | None = (
+        None  # where one option does it: "--var region=VALUE". MANUAL needs the run's date, so has none
+    )
+
+
+_SUPPLIES = {
+    DoubtKind.VARIABLE: Action.VARIABLE,
+    DoubtKind.ENVIRONMENT: Action.ENVIRONMENT,
+    DoubtKind.PACKAGE: Action.ALLOW,
+}
+
+
+def remedies(pipeline: Pipeline, detail: RunDetail, label: str) -> list[Remedy]:
+    """The changes most likely to make this cell end differently, best first. Only a simulation can confirm one."""
+    tasks = {task.task_id: task for task in pipeline.tasks}
+    steps = [detail.tasks[link.label] for link in chain(detail, label) if link.label in detail.tasks]
+    found: list[Remedy] = []
+    for step in steps:
+        found += _supplies(step)
+        found += _reversals(step, tasks, steps)
+    if steps:
+        found += _looser_rule(steps[0], tasks[steps[0].task_id], detail)
+    return list(dict.fromkeys(found))[:MOST_REMEDIES]
+
+
+def _supplies(step: TaskDetail) -> Iterator[Remedy]:
+    for doubt in step.reason.doubts:
+        if action := _SUPPLIES.get(doubt.kind):
+            name = doubt.name.partition(".")[0] if action is Action.ALLOW else doubt.name
+            verb = "loaded" if action is Action.ALLOW else "set"
+            text = f"Less would be unknown if the {INPUT_KINDS[doubt.kind]} {plain(name)} were {verb}."
+            yield Remedy(action, text, name=name, option=supplying_option(doubt))
+
+
+def _reversals(step: TaskDetail, tasks: dict[str, Task], steps: list[TaskDetail]) -> Iterator[Remedy]:
+    task_id, name, values = step.task_id, plain(step.task_id), step.reason.values
+    is_asked = step is steps[0]
+    could = "It could run" if not is_asked else "The tasks below could run"
+
+    def force(text: str, choice: Choice) -> Remedy:
+        return Remedy(Action.FORCE, text, task_id, choice)
+
+    match step.reason.cause:
+        case Cause.FORCED:
+            yield Remedy(Action.UNFORCE, f"Without the what-if, {name} would follow its own code.", task_id)
+        case Cause.NOT_LATEST:
+            yield Remedy(Action.MANUAL, f"{could} if this run were triggered by hand.")
+        case Cause.GATE_CLOSED:
+            yield force(f"{could} if {name} returned a true value.", Choice.OPEN)
+        case Cause.GATE_OPEN | Cause.LATEST | Cause.LATEST_BYPASSED if is_asked:
+            yield force(f"If {name} closed its gate, its children would be skipped.", Choice.CLOSE)
+        case Cause.CHOSE if is_asked:
+            yield force(f"Other tasks would run if {name} chose differently.", Choice.PICK)
+        case Cause.NOT_CHOSEN:
+            for branch in _named(step.reason.because, tasks):
+                if task_id in branch.downstream:
+                    text = f"It could run if {plain(branch.task_id)} chose {name}."
+                    yield Remedy(Action.FORCE, text, branch.task_id, Choice.PICK, (task_id,))
+        case Cause.CANNOT_DECIDE if tasks[task_id].kind is TaskKind.BRANCH:
+            yield force(f"Pick what {name} chooses, to see what follows.", Choice.PICK)
+        case Cause.CANNOT_DECIDE:
+            choice = Choice.OPEN if tasks[task_id].kind.decides else Choice.SUCCESS
+            yield force(f"Decide {name}, to see what follows.", choice)
+        case Cause.WRONG_BRANCH:
+            yield Remedy(Action.EDIT, f"{name} has to return the ids of tasks below it, or None.", task_id)
+        case Cause.RAISED | Cause.RAISED_SKIP | Cause.TIMED_OUT | Cause.CONDITION_UNMET:
+            yield force(f"{could} if {name} succeeded.", Choice.SUCCESS)
+        case Cause.AWAITS_PAST:
+            text = f"It could run if the earlier run got through, or without {plain(values.get('setting', ''))}."
+            yield Remedy(Action.EDIT, text, task_id)
+        case Cause.RAN | Cause.EMPTY | Cause.ASSUMED if not is_asked and steps[0].reason.values.get(
+            "rule", ""
+        ).endswith("_failed"):
+            yield force(f"It could run if {name} failed.", Choice.FAIL)
+
+
+def _named(labels: tuple[str, ...], tasks: dict[str, Task]) -> list[Task]:
+    return [tasks[task_id] for label in labels if (task_id := label.partition("[")[0]) in tasks]
+
+
+def _looser_rule(step: TaskDetail, task: Task, detail: RunDetail) -> Iterator[Remedy]:
+    if step.reason.cause is not Cause.TRIGGER_RULE or task.is_teardown:
+        return
+    parents = set(task.upstream)
+    states = {parent.state for parent in detail.tasks.values() if parent.task_id in parents}
+    if states & {State.NONE, State.UNDECIDED}:
+        return
+    if states & {State.FAILED, State.UPSTREAM_FAILED}:
+        rule = "all_done"
+    else:
+        rule = "none_failed_min_one_success" if State.SUCCESS in states else "none_failed"
+    if rule != task.trigger_rule:
+        yield Remedy(Action.RULE, f"It would run with the trigger rule {rule}.", task.task_id, name=rule)

@@ -1,0 +1,69 @@
+"""A schedule in words."""
+
+import re
+
+from dagtui.drawing.dates import instant_words, zone_named
+from dagtui.drawing.text import counted, listed, plain
+from dagtui.model.pipeline import Schedule
+
+_PRESETS = {
+    "@once": "once",
+    "@continuous": "again as soon as the last run ends",
+    "@hourly": "every hour",
+    "@daily": "every day at 00:00",
+    "@weekly": "every Sunday at 00:00",
+    "@monthly": "on the 1st of every month at 00:00",
+    "@quarterly": "on the 1st of every quarter at 00:00",
+    "@yearly": "every January 1 at 00:00",
+}
+
+
+def schedule_words(schedule: Schedule) -> str:
+    """When it runs: "at 09:00, Monday through Friday (Europe/Paris)"."""
+    ways = [_times(schedule)] if schedule.makes_runs else []
+    if schedule.waits_for:
+        ways.append(f"on an update of {plain(schedule.waits_for)}")
+    return ", and ".join(ways) or "only when triggered"
+
+
+def bounds_words(schedule: Schedule) -> str:
+    """Such as "from 2024-01-01 00:00 UTC, catch-up on"."""
+    zone = zone_named(schedule.timezone)
+    bounds = (("from", schedule.start_date), ("until", schedule.end_date))
+    dates = " ".join(f"{word} {instant_words(date, zone)}" for word, date in bounds if date is not None)
+    return f"{dates}{', ' if dates else ''}catch-up {'on' if schedule.catchup else 'off'}"
+
+
+def _times(schedule: Schedule) -> str:
+    if not schedule.cron:
+        return _PRESETS.get(schedule.summary) or _interval(schedule.summary) or plain(schedule.summary)
+    words = _PRESETS.get(schedule.summary) or listed([_cron(line) for line in schedule.cron])
+    return words if schedule.timezone == "UTC" else f"{words} ({plain(schedule.timezone)})"
+
+
+def _interval(summary: str) -> str | None:
+    """Words for the way in which Python prints a timedelta."""
+    if not (match := re.fullmatch(r"(?:(\d+) days?, )?(\d+):(\d\d):(\d\d)", summary)):
+        return None
+    amounts = zip((int(digits or 0) for digits in match.groups()), ("day", "hour", "minute", "second"), strict=True)
+    parts = [counted(amount, unit) for amount, unit in amounts if amount]
+    return f"every {parts[0].removeprefix('1 ') if len(parts) == 1 else listed(parts)}"
+
+
+def _cron(line: str) -> str:
+    from cron_descriptor import FormatError, MissingFieldError, Options, get_description
+
+    fields = line.split()
+    if len(fields) == 5 and "*" not in (fields[2], fields[4]) and "?" not in fields:
+        # Cron runs on a day that matches either field, which the library would word as both.
+        return " and also ".join(_cron(" ".join([*fields[:at], "*", *fields[at + 1 :]])) for at in (4, 2))
+    try:
+        words: str = get_description(line, Options(use_24hour_time_format=True, locale_code="en_US"))
+    except (FormatError, MissingFieldError):
+        return plain(line)
+    words = words[0].lower() + words[1:]
+    return (
+        f"every day {words}"
+        if fields[2:] == ["*"] * 3 and fields[1][0] != "*" and words[:3] == "at " and words[-3] == ":"
+        else words
+    )
