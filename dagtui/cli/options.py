@@ -25,6 +25,7 @@ class Request:
     dag_id: str | None
     scenario: Scenario  # the file's, with the options laid over it
     scenario_file: Path | None
+    scenario_was_found: bool  # not named, so it may be meant for the project's other pipelines too
     trust: Trust
 
 
@@ -47,9 +48,20 @@ _PARAMETERS = (
     click.option("--var", "variables", type=values.PAIR, multiple=True, help="An Airflow Variable."),
     click.option("--var-file", "var_files", type=_FILE, multiple=True, help="From `airflow variables export`."),
     click.option("--env", type=values.SHELL_PAIR, multiple=True, help="Set a variable, or pass on the shell's."),
+    click.option("--force", "forced", type=values.FORCED, multiple=True, help="success, fail, skip, open or close."),
+    click.option("--pick", "picked", type=values.PICKED, multiple=True, help="What a branch follows."),
     click.option("--allow", multiple=True, metavar="PACKAGE", help="Really import this installed package."),
     click.option("--scenario", "scenario_file", type=_FILE, help="Default: dagtui.toml or [tool.dagtui]."),
 )
+
+
+ascii_option = click.option("--ascii", "ascii_only", is_flag=True, help="Draw with plain ASCII only.")
+
+
+def format_option(*formats: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`--format`, passed as `output_format`. The first is the default."""
+    kind = click.Choice(formats, case_sensitive=False)
+    return click.option("--format", "output_format", type=kind, default=formats[0], show_default=True)
 
 
 def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -75,7 +87,8 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def _take_request(options: dict[str, Any]) -> Request:
     """Removes the shared options from `options`."""
     path = locate(options.pop("path") or default_path())
-    file = options.pop("scenario_file") or find_scenario(path)
+    named_file = options.pop("scenario_file")
+    file = named_file or find_scenario(path)
     env = dict(options.pop("env"))
     from_shell = [name for name, value in env.items() if value is None]
     saved = read_scenario(file, from_shell, warn) if file else Scenario()
@@ -84,12 +97,13 @@ def _take_request(options: dict[str, Any]) -> Request:
         **_window(options),
         manual_runs=(*saved.manual_runs, *_manual_runs(options)),
         backfills=(*saved.backfills, *(_backfill(*span) for span in options.pop("backfill"))),
+        forced=(*saved.forced, *options.pop("forced"), *options.pop("picked")),
         params=saved.params | dict(options.pop("params")),
         variables=saved.variables | _variables(options),
         env=saved.env | {name: os.environ[name] if value is None else value for name, value in env.items()},
     )
     packages = tuple(name.strip() for names in options.pop("allow") for name in names.split(","))
-    return Request(path, options.pop("dag_id"), scenario, file, Trust(allowed_packages=packages))
+    return Request(path, options.pop("dag_id"), scenario, file, file != named_file, Trust(allowed_packages=packages))
 
 
 def _window(options: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,8 @@ import click
 
 from dagtui.model.errors import UsageError
 from dagtui.model.limits import MOST_RUNS
-from dagtui.model.scenario import ManualRun
+from dagtui.model.scenario import Choice, Forced, ManualRun
+from dagtui.project.naming import OUTCOMES, nearest
 from dagtui.project.times import parse_time
 
 
@@ -66,6 +67,20 @@ def _shell_pair(text: str) -> tuple[str, str | None]:
     return text, None
 
 
+def _forced(text: str) -> Forced:
+    task_id, outcome = _pair(text)
+    if outcome.lower() not in OUTCOMES:
+        raise UsageError(f"The outcome must be one of {', '.join(OUTCOMES)}.{nearest(outcome, OUTCOMES)}")
+    return Forced(task_id, OUTCOMES[outcome.lower()])
+
+
+def _picked(text: str) -> Forced:
+    task_id, picks = _pair(text)
+    return Forced(task_id, Choice.PICK, tuple(filter(None, map(str.strip, picks.split(",")))))
+
+
+FORCED = _Parsed("task=outcome", _forced)
+PICKED = _Parsed("task=a,b", _picked)
 TIME = _Parsed("time", parse_time)
 MANUAL_DATE = _Parsed("time", _manual_run)
 JSON_OBJECT = _Parsed("json", _json_object)

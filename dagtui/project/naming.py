@@ -1,6 +1,15 @@
-"""Help with mistyped names."""
+"""The names that people type, and help when they mistype one."""
 
 from collections.abc import Iterable
+
+from dagtui.model.scenario import Choice
+
+OUTCOMES = {choice.value: choice for choice in Choice if choice is not Choice.PICK} | {
+    "failed": Choice.FAIL,
+    "skipped": Choice.SKIP,
+    "closed": Choice.CLOSE,
+}
+"""The words for what a task can be forced to do."""
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from dagtui.project.texts import skim
 
 _COMMENT = re.compile(r"(?:^|[ \t])#.*", re.MULTILINE)
 _AIRFLOW = r"(?<![\w/-])apache[-_]airflow(?:[-_]core)?"
-_CLAUSE = r"(?:[=~!<>]=+|[<>^~=])? *\d[\w.*]*"
+_CLAUSE = r"(?:[=~!<>]=+|[<>^~=])?\ *\d[\w.*]*"
 _REQUIREMENT = re.compile(
     rf"""{_AIRFLOW}(?:\ *\[[^\]]*\])?\ *\(?((?=[=~!<>]){_CLAUSE}(?:\ *,\ *{_CLAUSE})*)  # pip
        | {_AIRFLOW}"?\ *[=:]\s*(?:\{{[^}}]*?version"?\ *[=:]\ *)?["']([^"'\n]+)  # Poetry, Pipfile""",

@@ -1,0 +1,56 @@
+"""What an output must say about the things that the simulation could not know."""
+
+from typing import Literal, NamedTuple
+
+from dagtui.client.simulator import Simulator
+from dagtui.model.doubts import Doubt, DoubtKind, Input, InputStatus
+from dagtui.model.history import History
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.reasons import RunDetail
+from dagtui.model.states import State
+
+_Mark = Literal["assumed", "undecided"]
+
+
+class Caveat(NamedTuple):
+    task_id: str
+    mark: _Mark
+    index: int  # of the first run in which the task has this mark
+    doubts: tuple[Doubt, ...]  # the cause there
+
+
+def find_caveats(simulator: Simulator, history: History) -> list[Caveat]:
+    """One for each task that is assumed in some run, and one for each that is undecided in some run."""
+    firsts: dict[int, list[tuple[str, _Mark]]] = {}
+    seen: set[tuple[str, _Mark]] = set()
+    for outcome_id in dict.fromkeys(history.outcome_ids):
+        for task_id, cell in zip(history.task_rows, history.outcomes[outcome_id].cells, strict=True):
+            undecided = State.UNDECIDED in (cell.state, *cell.instances)
+            marked: tuple[str, _Mark] = (task_id, "undecided" if undecided else "assumed")
+            if (undecided or cell.assumed) and marked not in seen:
+                seen.add(marked)
+                firsts.setdefault(outcome_id, []).append(marked)
+    caveats = []
+    for outcome_id, marks in firsts.items():
+        index = history.outcome_ids.index(outcome_id)
+        doubts = doubts_by_task(simulator.explain(history, index))
+        caveats += [Caveat(task_id, mark, index, doubts.get(task_id, ())) for task_id, mark in marks]
+    return caveats
+
+
+def doubts_by_task(run: RunDetail) -> dict[str, tuple[Doubt, ...]]:
+    """A task that only waits for a decision has the doubts of that decision."""
+    found: dict[str, dict[Doubt, None]] = {}
+    for detail in run.tasks.values():
+        found.setdefault(detail.task_id, {}).update(dict.fromkeys(detail.reason.doubts))
+    for detail in run.tasks.values():  # parents come first
+        if not detail.reason.doubts:
+            for label in detail.reason.because:
+                found[detail.task_id].update(found[run.tasks[label].task_id] if label in run.tasks else {})
+    return {task_id: tuple(doubts) for task_id, doubts in found.items()}
+
+
+def unset_inputs(pipeline: Pipeline) -> list[Input]:
+    """The Variables and environment variables that the file read as it loaded, and that nobody supplied."""
+    kinds = (DoubtKind.VARIABLE, DoubtKind.ENVIRONMENT)
+    return [read for read in pipeline.inputs if read.kind in kinds and read.status is not InputStatus.SUPPLIED]

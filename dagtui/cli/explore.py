@@ -1,0 +1,46 @@
+"""`dagtui [PATH]` and `dagtui tour`: the commands that open the explorer."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dagtui.cli.options import Request, ascii_option, shared_options
+from dagtui.model.errors import UsageError
+
+
+@click.command()
+@shared_options
+@ascii_option
+def explore(request: Request, ascii_only: bool) -> None:
+    """Open the explorer. This is the default command.
+
+    \b
+    Examples:
+      dagtui dags/etl.py
+      dagtui dags --dag etl --now 2026-02-05T12:00 --from 2026-02-01
+    """
+    _need_terminal()
+    from dagtui.tui.app import run_explorer
+
+    run_explorer(
+        request.path,
+        request.scenario,
+        request.trust,
+        dag_id=request.dag_id,
+        scenario_file=request.scenario_file,
+        ascii_only=ascii_only,
+    )
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@ascii_option
+def tour(file: Path | None, ascii_only: bool) -> None:
+    """Take a guided tour of the samples, or the tour in FILE."""
+    _need_terminal()
+
+
+def _need_terminal() -> None:
+    if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("The explorer needs a terminal. Use `dagtui run PATH` to print the runs.")

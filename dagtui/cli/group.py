@@ -1,0 +1,104 @@
+"""The group of commands. Each is imported only when it is used."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from dagtui.cli.output import warn
+from dagtui.model.errors import DagtuiError, UsageError
+from dagtui.project.naming import nearest
+
+_DEFAULT = "explore"
+_COMMANDS = {
+    "explore": "explore:explore",
+    "tour": "explore:tour",
+    "list": "listing:list_pipelines",
+    "run": "run:run",
+    "why": "why:why",
+    "graph": "graph:graph",
+    "check": "check:check",
+    "diff": "diff:diff",
+    "serve": "serve:serve",
+    "completion": "completion:completion",
+}
+_OWN_OPTIONS = ("--help", "-h", "--version")
+_EXAMPLES = """\b
+Examples:
+  dagtui                                  explore this project, or the samples
+  dagtui dags/etl.py --airflow 2          explore one file, as Airflow 2 would run it
+  dagtui run dags --dag etl --next 7      the runs so far, and the next seven
+  dagtui why dags/etl.py --task load --run 2026-02-03
+  dagtui check dags                       find mistakes, as in CI
+  dagtui diff dags --against main         what does my change do?
+
+`dagtui COMMAND --help` lists a command's options."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module, _, name = _COMMANDS[cmd_name].partition(":")
+        command: click.Command = getattr(import_module(f"dagtui.cli.{module}"), name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Whatever names no command is for the explorer."""
+        if not args:
+            return super().parse_args(ctx, [] if ctx.resilient_parsing else [_DEFAULT])
+        if args[0] in _COMMANDS or args[0] in _OWN_OPTIONS:
+            return super().parse_args(ctx, args)
+        if args[0].isalpha() and not os.path.lexists(args[0]) and not ctx.resilient_parsing:
+            ctx.fail(f"There is no command, file or folder {args[0]!r}.{nearest(args[0], [*_COMMANDS, *os.listdir()])}")
+        return super().parse_args(ctx, [_DEFAULT, *args])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except DagtuiError as error:
+            warn(f"Error: {error}")
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except (KeyboardInterrupt, BrokenPipeError) as ending:
+            raise _QuietEnd(ending) from None
+
+
+class _QuietEnd(Exception):
+    """Carries Ctrl-C and a closed pipe past click, which would exit with the code that means "findings"."""
+
+
+@click.group(
+    cls=_Commands,
+    epilog=_EXAMPLES,
+    subcommand_metavar="[COMMAND] [PATH] [OPTIONS]",
+    options_metavar="",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(package_name="dagtui", message="%(prog)s %(version)s")
+def cli() -> None:
+    """See what an Airflow pipeline will do before it is deployed, with no Airflow installed.
+
+    PATH is a DAG file, a DAG folder or a repository. Without it, dagtui looks for this project's DAG folder, and
+    opens its samples if there is none. Without a COMMAND, it opens the explorer.
+    """
+
+
+def execute(args: list[str]) -> int:
+    """Runs a command line, and returns its exit code."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return cli.main(args, "dagtui", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except _QuietEnd as end:
+        raise end.args[0] from None

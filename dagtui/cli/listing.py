@@ -1,0 +1,32 @@
+"""`dagtui list`."""
+
+import click
+
+from dagtui.cli.options import Request, ascii_option, format_option, shared_options
+from dagtui.cli.selection import select
+from dagtui.client.simulator import Simulator
+
+
+@click.command("list")
+@format_option("table", "json")
+@shared_options
+@ascii_option
+def list_pipelines(request: Request, output_format: str, ascii_only: bool) -> int:
+    """List the pipelines, their tasks, and the files that did not load.
+
+    \b
+    Examples:
+      dagtui list dags
+      dagtui list dags --airflow 3 --format json
+    """
+    with Simulator(request.path, request.trust) as simulator:
+        selection = select(simulator, request)
+    if output_format == "json":
+        from dagtui.cli.json_output import write_listing
+
+        write_listing(selection)
+    else:
+        from dagtui.cli.tables import print_listing
+
+        print_listing(selection, ascii_only)
+    return selection.finish()

@@ -1,0 +1,32 @@
+"""The `dagtui` command. Its imports wait until the worker has been started, so that both get ready at once."""
+
+import os
+import sys
+
+_NEED_NO_WORKER = frozenset({"--help", "-h", "--version", "completion", "serve"})
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main() -> None:
+    try:
+        if _NEED_NO_WORKER.isdisjoint(sys.argv[1:]) and "_DAGTUI_COMPLETE" not in os.environ:
+            from dagtui.client.launch import start_early
+
+            start_early()
+        from dagtui.cli.group import execute
+
+        code = execute(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = _INTERRUPTED
+        _discard_output()
+    except BrokenPipeError:
+        code = _PIPE_CLOSED
+        _discard_output()
+    sys.exit(code)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout as it exits, which would complain or block if the reader is gone."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

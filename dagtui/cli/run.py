@@ -1,0 +1,77 @@
+"""`dagtui run`."""
+
+from typing import Protocol
+
+import click
+
+from dagtui.cli.caveats import Caveat, find_caveats
+from dagtui.cli.options import Request, ascii_option, format_option, shared_options
+from dagtui.cli.selection import Selection, select
+from dagtui.client.simulator import Simulator
+from dagtui.model.errors import DagtuiError
+from dagtui.model.history import History
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import Scenario
+
+
+class Writer(Protocol):
+    """One of the formats. Each pipeline that starts to play gets `begin`, some calls of `advance`, and `end`."""
+
+    def begin(self, history: History) -> None: ...
+    def advance(self, history: History) -> None: ...
+    def end(self, history: History, caveats: list[Caveat]) -> None: ...
+    def close(self, selection: Selection) -> None: ...
+
+
+@click.command()
+@format_option("table", "json", "csv")
+@shared_options
+@ascii_option
+def run(request: Request, output_format: str, ascii_only: bool) -> int:
+    """Print the runs, and how each task ends in each of them.
+
+    \b
+    Examples:
+      dagtui run dags/etl.py --now 2026-02-05T12:00 --from 2026-02-01
+      dagtui run dags --dag etl --next 30 --var region=eu --format json
+      dagtui run dags/etl.py --manual --conf '{"full": true}' --force extract=fail
+    """
+    with Simulator(request.path, request.trust) as simulator:
+        selection = select(simulator, request)
+        writer = _writer(output_format, ascii_only)
+        for pipeline in selection.pipelines:
+            try:
+                _play(simulator, pipeline, request.scenario, writer)
+            except DagtuiError as error:
+                selection.fail(pipeline, error)
+        writer.close(selection)
+    return selection.finish()
+
+
+def _play(simulator: Simulator, pipeline: Pipeline, scenario: Scenario, writer: Writer) -> None:
+    updates = simulator.stream(pipeline, scenario)
+    history = next(updates)
+    caveats: list[Caveat] = []
+    writer.begin(history)
+    try:
+        for _ in updates:
+            writer.advance(history)
+        caveats = find_caveats(simulator, history)
+    except DagtuiError:
+        writer.end(history, caveats)
+        raise
+    writer.end(history, caveats)
+
+
+def _writer(output_format: str, ascii_only: bool) -> Writer:
+    if output_format == "json":
+        from dagtui.cli.json_output import JsonWriter
+
+        return JsonWriter()
+    if output_format == "csv":
+        from dagtui.cli.csv_output import CsvWriter
+
+        return CsvWriter()
+    from dagtui.cli.tables import TableWriter
+
+    return TableWriter(ascii_only)

@@ -1,0 +1,63 @@
+"""A history's runs as text, written while the worker is still playing the later ones."""
+
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date
+from typing import Generic, TypeVar
+
+from dagtui.model.history import History
+from dagtui.model.instant import DAY, NO_TIME, Instant, to_iso
+from dagtui.model.states import Outcome
+from dagtui.model.timeline import RUN_TYPES
+
+_Encoded = TypeVar("_Encoded")
+_CELLS_IN_A_BATCH = 20_000
+_MOST_REMEMBERED = 20_000
+_EPOCH_DAY = date(1970, 1, 1).toordinal()
+_TYPE_NAMES = tuple(map(str, RUN_TYPES))
+
+
+class _Memo(dict[int, _Encoded], Generic[_Encoded]):
+    def __init__(self, make: Callable[[int], _Encoded], most: int = _MOST_REMEMBERED) -> None:
+        self._make, self._most = make, most
+
+    def __missing__(self, key: int) -> _Encoded:
+        if len(self) >= self._most:
+            self.clear()
+        value = self[key] = self._make(key)
+        return value
+
+
+class RunEncoder(Generic[_Encoded]):
+    """Hands out each run once, as (type, logical date, interval start, interval end, encoded outcome).
+
+    A long history repeats a few outcomes, days and times of day, so each is made into text only once.
+    """
+
+    def __init__(self, history: History, encode: Callable[[Outcome], _Encoded], *, quote: str, null: str) -> None:
+        self._history, self._null = history, null
+        self._done = 0
+        self._batch = _CELLS_IN_A_BATCH // (len(history.pipeline.tasks) + 1) + 1
+        self._outcomes = _Memo(lambda outcome_id: encode(history.outcomes[outcome_id]), most=10 * self._batch)
+        self._days = _Memo(lambda day: quote + date.fromordinal(_EPOCH_DAY + day).isoformat())
+        self._times = _Memo(lambda time: to_iso(time).removeprefix("1970-01-01") + quote)
+
+    def new_batches(self) -> Iterator[Iterable[tuple[str, str, str, str, _Encoded]]]:
+        """The runs that have been played since the last call."""
+        history, timeline = self._history, self._history.timeline
+        while self._done < history.played:
+            span = slice(self._done, min(self._done + self._batch, history.played))
+            self._done = span.stop
+            dates = self._iso(timeline.logical_dates[span])
+            same_starts = timeline.starts[span] == timeline.logical_dates[span]
+            yield zip(
+                map(_TYPE_NAMES.__getitem__, timeline.types[span]),
+                dates,
+                dates if same_starts else self._iso(timeline.starts[span]),
+                self._iso(timeline.ends[span]),
+                map(self._outcomes.__getitem__, history.outcome_ids[span]),
+                strict=True,
+            )
+
+    def _iso(self, instants: Iterable[Instant]) -> list[str]:
+        days, times, null = self._days, self._times, self._null
+        return [null if instant == NO_TIME else days[instant // DAY] + times[instant % DAY] for instant in instants]

@@ -1,0 +1,45 @@
+"""Ids in a scenario that match nothing in the pipelines."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import Forced, Scenario
+from dagtui.project.naming import nearest
+from dagtui.project.texts import skim
+
+
+class Mistype(NamedTuple):
+    message: str
+    certain: bool  # False if it could be meant for a pipeline that was not loaded
+    has_near_match: bool
+
+
+def mistyped_ids(scenario: Scenario, pipelines: Sequence[Pipeline], file: Path | None = None) -> Iterator[Mistype]:
+    """`file` is where the scenario came from, so that the message can name the line."""
+
+    def mistype(problem: str, word: str, known: Iterable[str], certain: bool) -> Mistype:
+        hint = nearest(word, known)
+        return Mistype(f"{_place(word, file)}{problem} {word!r}.{hint}", certain, bool(hint))
+
+    dag_ids = {pipeline.dag_id for pipeline in pipelines}
+    for part in (*scenario.manual_runs, *scenario.backfills, *scenario.forced, *scenario.trigger_rules):
+        if part.dag_id is not None and part.dag_id not in dag_ids:
+            yield mistype("There is no pipeline", part.dag_id, dag_ids, certain=False)
+    for change in (*scenario.forced, *scenario.trigger_rules):
+        if not (meant := [pipeline for pipeline in pipelines if change.dag_id in (None, pipeline.dag_id)]):
+            continue
+        task_ids = {task.task_id for pipeline in meant for task in pipeline.tasks}
+        known = task_ids | {group.group_id for pipeline in meant for group in pipeline.groups}
+        certain = change.dag_id is not None and not any(pipeline.partial for pipeline in meant)
+        problem = f"{change.dag_id} has no task" if change.dag_id else "There is no task"
+        if change.task_id not in task_ids:
+            yield mistype(problem, change.task_id, task_ids, certain)
+        elif isinstance(change, Forced):
+            yield from (mistype(problem, pick, known, certain) for pick in change.picks if pick not in known)
+
+
+def _place(word: str, file: Path | None) -> str:
+    lines = enumerate(skim(file).split("\n") if file else (), 1)
+    return next((f"{file}:{number}: " for number, line in lines if f'"{word}"' in line or f"'{word}'" in line), "")
