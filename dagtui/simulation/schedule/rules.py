@@ -16,7 +16,8 @@ class ScheduleRules(Struct, frozen=True, kw_only=True):
     months_count_from_start: bool  # else a month is rounded as 30 days from 1970
     has_run_immediately: bool
     has_dateless_runs: bool
-    backfills_only_the_past: bool  # and only a periodic timetable. Else an empty range gives one run
+    calls_assets_datasets: bool
+    backfills_only_the_past: bool  # and only a periodic timetable
 
 
 AIRFLOW_2 = ScheduleRules(
@@ -30,6 +31,7 @@ AIRFLOW_2 = ScheduleRules(
     months_count_from_start=False,
     has_run_immediately=False,
     has_dateless_runs=False,
+    calls_assets_datasets=True,
     backfills_only_the_past=False,
 )
 AIRFLOW_3 = ScheduleRules(
@@ -43,5 +45,6 @@ AIRFLOW_3 = ScheduleRules(
     months_count_from_start=True,
     has_run_immediately=True,
     has_dateless_runs=True,
+    calls_assets_datasets=False,
     backfills_only_the_past=True,
 )

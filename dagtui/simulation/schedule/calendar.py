@@ -1,0 +1,162 @@
+"""A DAG's timetable with its zone, dates and catch-up flag: everything that decides which runs exist."""
+
+from datetime import datetime, tzinfo
+from itertools import islice
+
+from pendulum import DateTime
+
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.model.errors import UsageError
+from dagtui.model.instant import Instant, to_instant, to_iso
+from dagtui.model.limits import MOST_RUNS
+from dagtui.model.pipeline import Schedule
+from dagtui.model.scenario import Backfill, ManualRun, Scenario
+from dagtui.model.states import RunType
+from dagtui.model.timeline import Run, Timeline
+from dagtui.simulation.schedule.cron import NoTickError
+from dagtui.simulation.schedule.moments import moment
+from dagtui.simulation.schedule.neighbours import Neighbours
+from dagtui.simulation.schedule.occasional import ContinuousTimetable, TrivialTimetable
+from dagtui.simulation.schedule.planning import Cursor, Pieces, TimelineBuilder, from_date, last_of, place
+from dagtui.simulation.schedule.settings import current_rules
+from dagtui.simulation.schedule.timetable import UNRESTRICTED, TimeRestriction, Timetable
+from dagtui.simulation.schedule.triggers import CronPartitionTimetable
+from dagtui.simulation.schedule.walk import UnknownAnswerError, consult, instant_of, next_run, run_of, walk
+from dagtui.simulation.schedule.zones import zone_name
+
+_MOST_CONTINUOUS_RUNS = 100  # that `until` alone brings
+
+
+class Calendar:
+    """`neighbours(run)` gives Airflow 2's prev_execution_date and next_execution_date, as instants or None."""
+
+    def __init__(
+        self,
+        timetable: Timetable,
+        timezone: tzinfo,
+        earliest: Instant | None,
+        latest: Instant | None,
+        catchup: bool,
+        summary: str | None = None,
+    ) -> None:
+        self.timetable, self.timezone, self.catchup = timetable, timezone, catchup
+        self.earliest, self.latest = earliest, latest
+        self.neighbours = Neighbours(timetable).of
+        # Runs that also wait for assets are shown as if the assets came in time.
+        self.doubts = (Doubt(DoubtKind.UNSUPPORTED, "asset events"),) if timetable.asset_gated else ()
+        self._summary = summary
+
+    def describe(self) -> Schedule:
+        keeper = self.timetable.timekeeper()
+        zone = getattr(keeper, "_timezone", None)
+        idle = type(keeper).next_dagrun_info is TrivialTimetable.next_dagrun_info
+        return Schedule(
+            summary=self._summary or str(self.timetable.summary),
+            cron=keeper.cron_lines(),
+            makes_runs=bool(keeper.can_be_scheduled) and not idle,
+            waits_for=self.timetable.asset_condition.in_words() if self.timetable.asset_condition else None,
+            timezone=zone_name(zone if isinstance(zone, tzinfo) else self.timezone),
+            catchup=self.catchup,
+            start_date=self.earliest,
+            end_date=self.latest,
+        )
+
+    def plan(self, scenario: Scenario, dag_id: str) -> Timeline:
+        """Raises UsageError for what Airflow would refuse or the limit forbids, and SimulationError."""
+        if scenario.now is None:
+            raise UsageError("The scenario does not say what time it is.")
+        now = to_instant(scenario.now)
+        timeline = self._scheduled(scenario, dag_id, now)
+        extras = TimelineBuilder(dag_id)
+        for backfill in scenario.backfills:
+            if backfill.dag_id in (None, dag_id):
+                extras.add(self._backfill(backfill, now), "Narrow --backfill.", RunType.BACKFILL)
+        manual = [self.manual_run(run, now) for run in scenario.manual_runs if run.dag_id in (None, dag_id)]
+        extras.add([manual], "Narrow --backfill.", RunType.MANUAL)
+        place(timeline, extras.timeline)
+        if len(timeline) > MOST_RUNS:
+            raise extras.refusal("Narrow --backfill, or the scheduled runs with --from DATE or --last N.")
+        return timeline
+
+    def manual_run(self, manual: ManualRun, now: Instant) -> Run:
+        if manual.dateless:
+            if not current_rules().has_dateless_runs:
+                raise UsageError("On Airflow 2 every run has a logical date: give --manual-date a date, not none.")
+            return Run(RunType.MANUAL, None, None, None, now)
+        date = to_instant(manual.logical_date) if manual.logical_date else now
+
+        def ask() -> list[Instant]:
+            return [instant_of(edge) for edge in self.timetable.infer_manual_data_interval(run_after=moment(date))]
+
+        try:
+            start, end = consult(self.timetable, now, ask)
+        except (NoTickError, UnknownAnswerError):
+            start = end = date
+        return Run(RunType.MANUAL, date, start, end, now)
+
+    def after(self, run: Run | None, now: Instant, restricted: bool = True) -> Run | None:
+        """Airflow's `next_dagrun_info`."""
+        return next_run(self.timetable, run, self._restriction(self.catchup) if restricted else UNRESTRICTED, now)
+
+    def partition(self, run: Run) -> tuple[DateTime | None, str | None]:
+        """The run's `partition_date` and `partition_key`."""
+        if run.run_type is RunType.MANUAL or not isinstance(self.timetable, CronPartitionTimetable):
+            return None, None
+        offset = self.timetable._run_offset if run.run_type is RunType.SCHEDULED else 0
+        info = self.timetable.partition_at(moment(run.due), offset)
+        return info.partition_date, info.partition_key
+
+    def _restriction(self, catchup: bool) -> TimeRestriction:
+        earliest, latest = (None if date is None else moment(date) for date in (self.earliest, self.latest))
+        return TimeRestriction(earliest, latest, catchup)
+
+    def _scheduled(self, scenario: Scenario, dag_id: str, now: Instant) -> Timeline:
+        builder = TimelineBuilder(dag_id)
+        until = max(now, to_instant(scenario.until)) if scenario.until else now
+        catchup = self.catchup if scenario.catchup is None else scenario.catchup
+        pieces: Pieces = (
+            walk(self.timetable, self._restriction(catchup), now) if self.timetable.can_be_scheduled else ()
+        )
+        most_coming = None
+        if isinstance(self.timetable.timekeeper(), ContinuousTimetable):
+            most_coming = _MOST_CONTINUOUS_RUNS
+        else:
+            pieces = builder.within_reach(pieces, until if self.latest is None else min(until, self.latest))
+        cursor = Cursor(from_date(pieces, to_instant(scenario.since)) if scenario.since else pieces)
+        past: Pieces = cursor.due_by(now)
+        if scenario.last_runs is not None:
+            past = last_of(past, scenario.last_runs)
+        builder.add(past, "Narrow them with --from DATE or --last N.")
+        due = len(builder.timeline)
+        coming = cursor.due_by(until, scenario.next_runs, most_coming)
+        builder.add(coming, "Lower --until or --next, or narrow them with --from DATE or --last N.")
+        builder.timeline.added = range(due, due)
+        return builder.timeline
+
+    def _backfill(self, backfill: Backfill, now: Instant) -> Pieces:
+        start, end = to_instant(backfill.start), to_instant(backfill.end)
+        if start > end:
+            raise UsageError(f"The backfill starts at {to_iso(start)}, after its end at {to_iso(end)}: swap the dates.")
+        restriction = TimeRestriction(moment(start), moment(end), catchup=True)
+        if not current_rules().backfills_only_the_past:
+            return walk(self.timetable, restriction, now)
+        if start >= now:
+            raise UsageError(f"Airflow 3 refuses a backfill that starts in the future, at {to_iso(start)}.")
+        if not self.timetable.periodic:
+            if backfill.dag_id:
+                raise UsageError(f"Airflow 3 refuses to backfill {backfill.dag_id}: its schedule is not periodic.")
+            return ()
+        if self.timetable.partitioned:
+            return self._partition_backfill(backfill.start, backfill.end, now)
+        return Cursor(walk(self.timetable, restriction, now)).due_by(now - 1)
+
+    def _partition_backfill(self, start: datetime, end: datetime, now: Instant) -> Pieces:
+        def ask() -> list[Run]:
+            first, last = moment(to_instant(start)), moment(to_instant(end))
+            infos = self.timetable.iter_partition_dagrun_infos(earliest=first, latest=last)
+            return [run_of(info) for info in islice(infos, MOST_RUNS + 1)]
+
+        try:
+            return [consult(self.timetable, now, ask)]
+        except (NoTickError, UnknownAnswerError):
+            return ()

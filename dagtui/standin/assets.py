@@ -1,0 +1,211 @@
+"""Assets, which Airflow 2 calls datasets: what a DAG can wait for. No asset event is ever simulated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, ClassVar
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from dagtui.simulation.usercode.unknown import first_doubt, is_unknown
+
+
+class BaseAsset:
+    def __or__(self, other: BaseAsset) -> AssetAny:
+        return AssetAny(self, other)
+
+    def __and__(self, other: BaseAsset) -> AssetAll:
+        return AssetAll(self, other)
+
+    def in_words(self) -> str:
+        """Not Airflow's: the condition as people would say it."""
+        return str(getattr(self, "name", None) or getattr(self, "uri", type(self).__name__))
+
+
+class Asset(BaseAsset):
+    asset_type: ClassVar[str] = "asset"
+
+    def __init__(
+        self,
+        name: Any = None,
+        uri: Any = None,
+        *,
+        group: str | None = None,
+        extra: dict[str, Any] | None = None,
+        watchers: list[Any] | None = None,
+        access_control: Any = None,
+    ) -> None:
+        if name is None and uri is None:
+            raise TypeError("Asset() needs a name or a uri")
+        self.name = _identifier(str(uri) if name is None else name)
+        if self.name in ("self", "context"):
+            raise ValueError(f"an asset cannot be named {self.name!r}")
+        self.uri = _normal_uri(str(name if uri is None else uri))
+        self.group = self.asset_type if group is None else group
+        self.extra, self.watchers, self.access_control = extra or {}, watchers or [], access_control
+
+    @staticmethod
+    def ref(*, name: str = "", uri: str = "") -> AssetRef:
+        if bool(name) == bool(uri):
+            raise TypeError("Asset.ref() takes either a name or a uri")
+        return AssetNameRef(name) if name else AssetUriRef(uri)
+
+    def __fspath__(self) -> str:
+        return self.uri
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Asset) and (self.name, self.uri) == (other.name, other.uri)
+
+    def __hash__(self) -> int:
+        return hash(self.uri)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(name={self.name!r}, uri={self.uri!r})"
+
+
+class Dataset(Asset):
+    """Airflow 2's, which has only a URI."""
+
+    def __init__(self, uri: str, extra: dict[str, Any] | None = None) -> None:
+        self.name = self.uri = _normal_uri(str(uri))
+        self.extra = extra  # type: ignore[assignment]
+        if not (self.uri.isascii() or first_doubt(uri)):
+            raise ValueError(f"a dataset's URI can hold only ASCII characters, unlike {uri!r}")
+
+    def __repr__(self) -> str:
+        return f"Dataset(uri={self.uri!r}, extra={self.extra!r})"
+
+
+def _identifier(text: Any) -> str:
+    if is_unknown(text):
+        return str(text)
+    if not isinstance(text, str) or not text.strip():
+        raise ValueError(f"an asset's name or URI must be text that is not blank, unlike {text!r}")
+    return text
+
+
+def _normal_uri(uri: str) -> str:
+    parts = urlsplit(_identifier(uri)) if not first_doubt(uri) else None
+    if not parts or not parts.scheme or parts.scheme.startswith("x-"):
+        return uri
+    if parts.scheme == "airflow":
+        raise ValueError(f"the scheme of {uri!r} is reserved for Airflow itself")
+    host = parts.netloc.rpartition("@")[2] if parts.password else parts.netloc
+    query = urlencode(sorted(parse_qsl(parts.query)))
+    return parts._replace(netloc=host, path=parts.path.rstrip("/") or "/", query=query, fragment="").geturl()
+
+
+class AssetRef(BaseAsset):
+    pass
+
+
+@dataclass(frozen=True)
+class AssetNameRef(AssetRef):
+    name: str
+
+
+@dataclass(frozen=True)
+class AssetUriRef(AssetRef):
+    uri: str
+
+
+@dataclass(frozen=True)
+class AssetAlias(BaseAsset):
+    name: str
+    group: str = "asset"
+
+
+class _Condition(BaseAsset):
+    conjunction: ClassVar[str]
+
+    def __init__(self, *objects: BaseAsset) -> None:
+        if not all(is_unknown(part) or isinstance(part, BaseAsset) for part in objects):
+            raise TypeError("only assets, their aliases and references can make up a condition")
+        self.objects = objects
+
+    def in_words(self) -> str:
+        return f" {self.conjunction} ".join(map(self._part_in_words, self.objects))
+
+    def _part_in_words(self, part: BaseAsset) -> str:
+        if is_unknown(part):
+            return str(part)
+        bracketed = isinstance(part, _Condition) and part.conjunction != self.conjunction and len(self.objects) > 1
+        return f"({part.in_words()})" if bracketed else part.in_words()
+
+
+class AssetAny(_Condition):
+    conjunction = "or"
+
+
+class AssetAll(_Condition):
+    conjunction = "and"
+
+
+@dataclass
+class Metadata:
+    asset: Any
+    extra: dict[str, Any] = field(default_factory=dict)
+    alias: Any = None
+
+
+@dataclass
+class DatasetMetadata:
+    target: Any
+    extra: dict[str, Any]
+    alias: Any = None
+
+
+class _Declaration:
+    """Acts only on asset events, so all that it does here is keep its arguments."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        vars(self).update(kwargs, args=args)
+
+
+class PartitionMapper(_Declaration):
+    is_rollup = False
+
+
+class Window(_Declaration):
+    class Direction(StrEnum):
+        BACKWARD = "backward"
+        FORWARD = "forward"
+
+
+def _kinds(base: type, *names: str) -> dict[str, object]:
+    return {name: type(name, (base,), {}) for name in names}
+
+
+_PERIODS = ("Hour", "Day", "Week", "Month", "Quarter", "Year")
+_MAPPERS = {
+    "allowed_key": _kinds(PartitionMapper, "AllowedKeyMapper"),
+    "base": _kinds(PartitionMapper, "RollupMapper") | {"PartitionMapper": PartitionMapper},
+    "chain": _kinds(PartitionMapper, "ChainMapper"),
+    "fixed_key": _kinds(PartitionMapper, "FixedKeyMapper"),
+    "identity": _kinds(PartitionMapper, "IdentityMapper"),
+    "product": _kinds(PartitionMapper, "ProductMapper"),
+    "temporal": _kinds(PartitionMapper, "FanOutMapper", *(f"StartOf{period}Mapper" for period in _PERIODS)),
+    "wait_policy": _kinds(_Declaration, "WaitForAll", "MinimumCount"),
+    "window": _kinds(Window, "SegmentWindow", *(f"{period}Window" for period in _PERIODS)) | {"Window": Window},
+}
+_ASSETS = _kinds(_Declaration, "AssetWatcher", "AssetAccessControl") | {
+    kind.__name__: kind for kind in (Asset, AssetAlias, AssetAll, AssetAny)
+}
+_DATASETS: dict[str, object] = {"DatasetAlias": AssetAlias, "DatasetAll": AssetAll, "DatasetAny": AssetAny}
+
+EXPORTS: dict[str, dict[str, object]] = {
+    "2:airflow": {"Dataset": Dataset},
+    "2:airflow.datasets": _DATASETS | {"Dataset": Dataset, "BaseDataset": BaseAsset},
+    "2:airflow.datasets.metadata": {"Metadata": DatasetMetadata},
+    "3:airflow": {"Asset": Asset},
+    "3:airflow.sdk": _ASSETS | {"Metadata": Metadata} | {k: v for part in _MAPPERS.values() for k, v in part.items()},
+    "3:airflow.sdk.definitions.asset": _ASSETS
+    | _kinds(Asset, "Dataset", "Model")
+    | {kind.__name__: kind for kind in (BaseAsset, AssetRef, AssetNameRef, AssetUriRef)},
+    "3:airflow.sdk.definitions.asset.metadata": {"Metadata": Metadata},
+    **{
+        f"3:airflow.{package}partition_mappers.{module}": names
+        for package in ("", "sdk.definitions.")
+        for module, names in _MAPPERS.items()
+    },
+}

@@ -1,0 +1,206 @@
+"""Turns a DAG's `schedule` into a calendar, and gives the timetables their names in Airflow."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from datetime import datetime, timedelta, tzinfo
+from typing import Any
+
+from dateutil.relativedelta import relativedelta
+from pendulum import DateTime
+
+from dagtui.model.instant import to_instant
+from dagtui.simulation.schedule import intervals, occasional, steps, triggers
+from dagtui.simulation.schedule.calendar import Calendar
+from dagtui.simulation.schedule.settings import catchup_by_default, current_rules, switched_on
+from dagtui.simulation.schedule.timetable import (
+    AirflowTimetableInvalid,
+    DagRunInfo,
+    DataInterval,
+    TimeRestriction,
+    Timetable,
+)
+from dagtui.simulation.usercode.unknown import shaped_by
+from dagtui.standin.assets import AssetAll, BaseAsset
+from dagtui.standin.dates import convert_to_utc
+
+
+class UnknownTimetable(occasional.NullTimetable):
+    summary = "unknown"
+
+
+class AssetTriggeredTimetable(occasional.TrivialTimetable):
+    asset_triggered = True
+    summary = "Asset"
+
+    def __init__(self, assets: Any, *, batch_asset_events: bool | None = None) -> None:
+        self.asset_condition = assets if isinstance(assets, BaseAsset) else AssetAll(*assets)
+
+
+class DatasetTriggeredTimetable(AssetTriggeredTimetable):
+    summary = "Dataset"
+
+    def __init__(self, datasets: Any) -> None:
+        super().__init__(datasets)
+
+
+class PartitionedAssetTimetable(AssetTriggeredTimetable):
+    partitioned = True
+    summary = "Partitioned Asset"
+
+    def __init__(
+        self,
+        assets: Any,
+        partition_mapper_config: Any = None,
+        default_partition_mapper: Any = None,
+        *,
+        batch_asset_events: bool | None = None,
+    ) -> None:
+        super().__init__(assets)
+
+
+class AssetOrTimeSchedule(AssetTriggeredTimetable):
+    _prefix = "Asset or"
+
+    def __init__(self, *, timetable: Timetable, assets: Any, batch_asset_events: bool | None = None) -> None:
+        super().__init__(assets)
+        self.timetable = UnknownTimetable() if _is_unknown(timetable) else timetable
+        self.periodic, self.can_be_scheduled = self.timetable.periodic, self.timetable.can_be_scheduled
+        self.active_runs_limit = self.timetable.active_runs_limit
+        self.summary = f"{self._prefix} {self.timetable.summary}"
+
+    def validate(self) -> None:
+        if self.timetable.asset_condition:
+            raise AirflowTimetableInvalid("a timetable that waits for assets cannot hold another that does")
+
+    def timekeeper(self) -> Timetable:
+        return self.timetable
+
+    def infer_manual_data_interval(self, *, run_after: DateTime) -> DataInterval:
+        return self.timetable.infer_manual_data_interval(run_after=run_after)
+
+    def next_dagrun_info(self, **arguments: Any) -> DagRunInfo | None:
+        return self.timetable.next_dagrun_info(**arguments)
+
+
+class AssetAndTimeSchedule(AssetOrTimeSchedule):
+    asset_triggered, asset_gated = False, True
+    _prefix = "Asset and"
+
+
+class DatasetOrTimeSchedule(AssetOrTimeSchedule):
+    _prefix = "Dataset or"
+
+    def __init__(self, *, timetable: Timetable, datasets: Any) -> None:
+        super().__init__(timetable=timetable, assets=datasets)
+
+
+def _is_unknown(schedule: object) -> bool:
+    if isinstance(schedule, triggers.MultipleCronTriggerTimetable):
+        return any(map(_is_unknown, schedule._timetables))
+    if isinstance(schedule, AssetTriggeredTimetable | BaseAsset):
+        return False
+    return shaped_by(vars(schedule) if isinstance(schedule, Timetable) else schedule)
+
+
+def timetable_for(schedule: Any, timezone: tzinfo) -> Timetable:
+    """For a DAG that names no schedule, pass the rules' `default_schedule`."""
+    if _is_unknown(schedule):
+        return UnknownTimetable()
+    rules = current_rules()
+    has_intervals = switched_on("scheduler.create_cron_data_intervals", rules.create_cron_data_intervals)
+    match schedule:
+        case Timetable():
+            return schedule
+        case None:
+            return occasional.NullTimetable()
+        case "@once":
+            return occasional.OnceTimetable()
+        case "@continuous":
+            return occasional.ContinuousTimetable()
+        case str() if has_intervals:
+            return intervals.CronDataIntervalTimetable(schedule, timezone)
+        case str():
+            return triggers.CronTriggerTimetable(schedule, timezone=timezone)
+        case timedelta() | relativedelta() if has_intervals or not rules.delta_follows_cron_setting:
+            return intervals.DeltaDataIntervalTimetable(schedule)
+        case timedelta() | relativedelta():
+            return triggers.DeltaTriggerTimetable(schedule)
+        case BaseAsset() | Collection():
+            if isinstance(schedule, Collection) and not all(isinstance(part, BaseAsset) for part in schedule):
+                raise ValueError("a list given as a schedule can hold only assets or datasets, and their aliases")
+            return (DatasetTriggeredTimetable if rules.calls_assets_datasets else AssetTriggeredTimetable)(schedule)
+    raise ValueError(f"{schedule!r} is not a schedule: give a cron line, a timedelta, a timetable, assets or None")
+
+
+def calendar_for(
+    schedule: Any, timezone: tzinfo, start: datetime | None, end: datetime | None, catchup: bool | None
+) -> Calendar:
+    """`schedule` is as the DAG gave it, or its timetable. Raises what Airflow would refuse."""
+    timetable = timetable_for(schedule, timezone)
+    timetable.validate()
+    if shaped_by([start, end, catchup]):
+        timetable, start, end, catchup = UnknownTimetable(), None, None, False
+    earliest, latest = (None if date is None else to_instant(convert_to_utc(date)) for date in (start, end))
+    as_written = None
+    if type(timetable) is occasional.NullTimetable:
+        as_written = "none"
+    elif isinstance(schedule, str) and not isinstance(timetable, UnknownTimetable):
+        as_written = schedule
+    catches_up = catchup_by_default() if catchup is None else bool(catchup)
+    return Calendar(timetable, timezone, earliest, latest, catches_up, as_written)
+
+
+class _SdkCronTriggerTimetable(triggers.CronTriggerTimetable):
+    def __init__(self, expression: str, timezone: Any, **options: Any) -> None:
+        super().__init__(expression, timezone=timezone, **options)
+        self.expression, self.timezone = self._expression, timezone
+
+
+class _SdkCronDataIntervalTimetable(intervals.CronDataIntervalTimetable):
+    def __init__(self, expression: str, timezone: Any) -> None:
+        super().__init__(expression, timezone)
+        self.expression, self.timezone = self._expression, timezone
+
+
+def _named(*kinds: type) -> dict[str, object]:
+    return {kind.__name__: kind for kind in kinds}
+
+
+_BASE = _named(Timetable, DagRunInfo, DataInterval, TimeRestriction)
+_SIMPLE = _named(occasional.NullTimetable, occasional.OnceTimetable, occasional.ContinuousTimetable)
+_NEW_TRIGGERS = _named(triggers.MultipleCronTriggerTimetable, triggers.CronPartitionTimetable)
+_ASSET_AND_TIME = _named(AssetOrTimeSchedule, AssetAndTimeSchedule)
+_ASSET_ONLY = _named(AssetTriggeredTimetable, PartitionedAssetTimetable, occasional.PartitionedAtRuntime)
+_SDK = {
+    "assets": _ASSET_AND_TIME | _ASSET_ONLY,
+    "events": _named(occasional.EventsTimetable),
+    "interval": _named(intervals.DeltaDataIntervalTimetable)
+    | {"CronDataIntervalTimetable": _SdkCronDataIntervalTimetable},
+    "trigger": _NEW_TRIGGERS
+    | _named(triggers.DeltaTriggerTimetable)
+    | {"CronTriggerTimetable": _SdkCronTriggerTimetable},
+}
+
+EXPORTS: dict[str, dict[str, object]] = {
+    "airflow.exceptions": _named(AirflowTimetableInvalid),
+    "airflow.timetables.base": _BASE,
+    "airflow.timetables._cron": _named(steps.CronMixin),
+    "airflow.timetables._delta": _named(steps.DeltaMixin),
+    "airflow.timetables.events": _BASE | _named(occasional.EventsTimetable),
+    "airflow.timetables.simple": _SIMPLE,
+    "2:airflow.timetables.simple": _named(DatasetTriggeredTimetable),
+    "3:airflow.timetables.simple": _ASSET_ONLY,
+    "airflow.timetables.interval": _BASE
+    | _named(intervals.CronDataIntervalTimetable, intervals.DeltaDataIntervalTimetable)
+    | {"_DataIntervalTimetable": intervals.DataIntervalTimetable},
+    "airflow.timetables.trigger": _BASE | _named(triggers.CronTriggerTimetable, triggers.DeltaTriggerTimetable),
+    "3:airflow.timetables.trigger": _NEW_TRIGGERS,
+    "2:airflow.timetables.datasets": _named(DatasetOrTimeSchedule),
+    "3:airflow.timetables.assets": _ASSET_AND_TIME,
+    "3:airflow.sdk": {name: kind for names in _SDK.values() for name, kind in names.items()},
+    "3:airflow.sdk.bases.timetable": {"BaseTimetable": Timetable},
+    "3:airflow.sdk.exceptions": _named(AirflowTimetableInvalid),
+    "3:airflow.sdk.definitions.timetables.simple": _SIMPLE,
+    **{f"3:airflow.sdk.definitions.timetables.{module}": names for module, names in _SDK.items()},
+}
