@@ -8,7 +8,8 @@ _LOCALE = ("LANG", "LANGUAGE")
 _NEEDED_BY_PYTHON = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX")
 _PACKAGE_HOME = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 _BOOTSTRAP = """\
-import os, sys
+import gc, os, sys
+gc.disable()  # what is imported stays for good; each child turns it on again
 os.setsid()
 if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
 from dagtui.worker.parent import main

@@ -1,10 +1,10 @@
 """Loads pipelines and simulates them in the sealed worker."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import partial
-from os import PathLike, fspath
 from pathlib import Path
 from typing import Self
 from weakref import WeakKeyDictionary
@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from msgspec.structs import replace
 
 from dagtui.client.cancelling import Cancelled, Canceller, Checkpoint
-from dagtui.client.playback import Playback, apply_updates
+from dagtui.client.playback import Playback
 from dagtui.client.pool import Job, Pool
 from dagtui.model.errors import SimulationError
 from dagtui.model.history import History
@@ -78,11 +78,15 @@ class Simulator:
         """As of the last load."""
         return self._last_loaded or self._open(None)
 
+    @property
+    def worker_pid(self) -> int:
+        return self._pool.worker.pid
+
     def resolve(self, scenario: Scenario) -> Scenario:
         """The scenario as the worker gets it: a zone on every time, and `now` set, by default to when this began."""
         return resolve(replace(scenario, now=scenario.now or self._started_at), self._open(scenario.airflow))
 
-    def load(self, scenario: Scenario, files: Iterable[str | PathLike[str]] | None = None) -> Iterator[LoadedFile]:
+    def load(self, scenario: Scenario, files: Iterable[str | os.PathLike[str]] | None = None) -> Iterator[LoadedFile]:
         """Read the disk anew, and load all the project's files, or those of them that are given, in file order.
 
         `project` is up to date when this returns. A file that does not load gives its errors, and never raises.
@@ -91,7 +95,7 @@ class Simulator:
         if self._last_loaded:
             self._projects = {}
         project = self._last_loaded = self._open(scenario.airflow)
-        wanted = None if files is None else {fspath(file) for file in files}
+        wanted = None if files is None else {os.fspath(file) for file in files}
         self._pool.forget(wanted)
         scenario = self.resolve(scenario)
         jobs = [Job(project, file, scenario) for file in project.files if wanted is None or file.path in wanted]
@@ -114,16 +118,12 @@ class Simulator:
 
     def explain(self, history: History, index: int) -> RunDetail:
         """One run in full. It may be asked for while `history` is still streaming."""
-        checkpoint = self._canceller.begin()
-        playback = self._playbacks[history]
-        if not playback.is_live:
-            playback = self._playbacks[history] = playback.replay(self._pool, history, checkpoint)
-        return playback.explain(index, checkpoint)
+        return self._playbacks[history].explain(history, index, self._canceller.begin())
 
     def _open(self, airflow: int | None) -> Project:
         projects = self._projects
         if airflow not in projects:
-            projects[airflow] = open_project(self.path, airflow)
+            projects[airflow] = open_project(self.path, airflow, {} if self.trust.confined else os.environ)
         return projects[airflow]
 
     def _job(self, pipeline: Pipeline, scenario: Scenario) -> Job:
@@ -137,11 +137,11 @@ class Simulator:
         self, pipeline: Pipeline, scenario: Scenario, focus: Instant | None, checkpoint: Checkpoint
     ) -> Iterator[History]:
         job = self._job(pipeline, scenario)
-        child = self._pool.child_for(job, checkpoint)
-        playback = Playback(child, job, pipeline.dag_id)
-        history = playback.start(focus, checkpoint)
+        playback = Playback(self._pool, job, pipeline.dag_id)
+        loaded = self._pool.loaded(job, checkpoint)
+        history = playback.start(loaded, focus, checkpoint)
         self._playbacks[history] = playback
-        for update in playback.updates(history, checkpoint):
+        for update in playback.updates(loaded, history, checkpoint):
             self._apply(partial(history.apply, update))
             yield history
 
@@ -149,12 +149,7 @@ class Simulator:
         self, history: History, scenario: Scenario, focus: Instant | None, checkpoint: Checkpoint
     ) -> Iterator[History]:
         job = self._job(history.pipeline, scenario)
-        playback = self._playbacks[history]
-        if history.finished and self._pool.holds(job, playback.child):
-            with playback.revising(history, job, checkpoint) as revised:
-                if revised:
-                    self._apply(partial(apply_updates, history, revised))
-            if revised:
-                yield history
-                return
-        yield from self._stream(history.pipeline, scenario, focus, checkpoint)
+        if self._playbacks[history].revise(history, job, self._apply, checkpoint):
+            yield history
+        else:
+            yield from self._stream(history.pipeline, scenario, focus, checkpoint)

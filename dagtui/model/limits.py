@@ -7,3 +7,6 @@ MOST_LOG_CHARACTERS = 100_000  # kept for each task instance
 TASK_SECONDS = 2.0
 LOAD_SECONDS = 30.0  # Airflow's own default for `core.dagbag_import_timeout`
 WORKER_BYTES = 2 * 1024**3
+SCRATCH_FILE_BYTES = 256 * 1024**2  # one temporary file
+SCRATCH_BYTES = 1024**3  # all the temporary files of one pipeline file
+VISITOR_RUNS = 100_000  # for each visitor of a served explorer

@@ -1,0 +1,75 @@
+"""What a child answers to each request."""
+
+import os
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from dagtui.model import messages
+from dagtui.model.errors import DagtuiError, SimulationError
+from dagtui.model.limits import WORKER_BYTES
+from dagtui.model.updates import Update
+from dagtui.simulation.blueprint import Blueprint
+from dagtui.simulation.player import Player
+from dagtui.simulation.usercode.world import world
+from dagtui.worker import seal
+from dagtui.worker.loading import load_file
+from dagtui.worker.seal.importing import going_on
+
+
+class _Playing(NamedTuple):
+    player: Player
+    updates: Iterator[Update]
+
+
+class Answers:
+    def __init__(self, load: messages.Load, scratch: Path) -> None:
+        self._load, self._scratch = load, scratch
+        self._blueprints: dict[str, Blueprint] = {}
+        self._playing: dict[int, _Playing] = {}
+
+    def to(self, request: messages.Request) -> messages.Reply:
+        try:
+            return self._answer(request)
+        except DagtuiError as error:
+            return messages.Failed(type(error).__name__, str(error))
+        except BaseException as error:
+            return messages.Failed(SimulationError.__name__, world.mask(self._own_error(error)))
+
+    def _answer(self, request: messages.Request) -> messages.Reply:
+        match request:
+            case messages.Load(project, file, scenario, trust):
+                seal.close(self._scratch, project, trust)
+                with going_on():
+                    result, self._blueprints = load_file(project, file, scenario, trust)
+                return messages.Loaded(result)
+            case messages.Play(number, dag_id, scenario, focus, keep):
+                if dag_id not in self._blueprints:
+                    raise SimulationError(f"{self._load.file.path} makes no DAG called {dag_id} in this scenario.")
+                self._playing = {kept: self._playing[kept] for kept in keep if kept in self._playing}
+                player = Player(self._blueprints[dag_id], scenario)
+                self._playing[number] = _Playing(player, player.play(focus))
+                return messages.Started(player.pipeline)
+            case messages.Advance(number):
+                return messages.Advanced(next(self._find(number).updates))
+            case messages.Revise(number, scenario):
+                player = self._find(number).player
+                updates = player.revise(scenario)
+                return messages.Revised(player.pipeline, updates)
+            case messages.Explain(number, index):
+                return messages.Explained(self._find(number).player.explain(index))
+
+    def _find(self, number: int) -> _Playing:
+        if number not in self._playing:
+            raise SimulationError(f"Too many simulations of {self._load.file.path} are under way at once.")
+        return self._playing[number]
+
+    def _own_error(self, error: BaseException) -> str:
+        if isinstance(error, MemoryError):
+            return f"MemoryError: {self._load.file.path} needs more than {WORKER_BYTES // 1024**2} MB."
+        if self._load.debug:
+            return "".join(traceback.format_exception(error))
+        frame, line = list(traceback.walk_tb(error.__traceback__))[-1]
+        place = f"{os.path.basename(frame.f_code.co_filename)}:{line}"
+        return f"{type(error).__name__}: {error} (an error in dagtui, at {place}; DAGTUI_DEBUG=1 shows its traceback)"

@@ -1,0 +1,69 @@
+"""The life of a child: it cuts its ties to the parent, seals itself, loads one file, and answers questions on it."""
+
+import faulthandler
+import fcntl
+import gc
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from typing import NoReturn
+
+from dagtui.model.messages import Load
+from dagtui.worker import seal
+from dagtui.worker.answers import Answers
+from dagtui.worker.channel import Channel
+
+_CHANNEL, _STACK = 3, 4
+_FOR_PYTHON_ALONE = ("LD_", "DYLD_", "PYTHON")
+
+
+def main(channel_fd: int, stack_fd: int, scratch: Path, parent: int) -> NoReturn:
+    """Called just after the fork. It never returns into the parent's code."""
+    status = 1
+    try:
+        seal.die_with(parent)
+        _keep_only(channel_fd, stack_fd)
+        _reset_signals()
+        channel = Channel(_CHANNEL)
+        request = channel.receive()
+        if isinstance(request, Load):
+            _move_into(scratch, request.environment)
+            gc.enable()
+            answers = Answers(request, scratch)
+            while request:
+                channel.answer(request, answers.to)
+                request = channel.receive()
+        status = 0
+    finally:
+        os._exit(status)
+
+
+def _keep_only(channel_fd: int, stack_fd: int) -> None:
+    """Close the other children's sockets, and send input and output nowhere."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    wanted = [nowhere, nowhere, nowhere, channel_fd, stack_fd]
+    for number, fd in enumerate([fcntl.fcntl(fd, fcntl.F_DUPFD, len(wanted)) for fd in wanted]):
+        os.dup2(fd, number)
+    os.closerange(len(wanted), min(os.sysconf("SC_OPEN_MAX"), 4096))
+
+
+def _reset_signals() -> None:
+    signal.set_wakeup_fd(-1)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    # These work even while C code holds the interpreter, so a crash or a hang can be given its line.
+    os.set_blocking(_STACK, False)
+    faulthandler.enable(_STACK)
+    faulthandler.register(signal.SIGTERM, _STACK, chain=True)
+
+
+def _move_into(scratch: Path, environment: dict[str, str]) -> None:
+    for name in [name for name in os.environ if name.startswith(_FOR_PYTHON_ALONE)]:
+        del os.environ[name]
+    os.environ.update(environment, TMPDIR=str(scratch))
+    os.chdir(scratch)
+    tempfile.tempdir = str(scratch)
+    sys.dont_write_bytecode = True
+    del sys.argv[1:]
