@@ -1,5 +1,6 @@
 """What an output must say about the things that the simulation could not know."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from dagtui.client.simulator import Simulator
@@ -7,7 +8,7 @@ from dagtui.model.doubts import Doubt, DoubtKind, Input, InputStatus
 from dagtui.model.history import History
 from dagtui.model.pipeline import Pipeline
 from dagtui.model.reasons import RunDetail
-from dagtui.model.states import State
+from dagtui.model.states import Outcome, State
 
 _Mark = Literal["assumed", "undecided"]
 
@@ -15,30 +16,38 @@ _Mark = Literal["assumed", "undecided"]
 class Caveat(NamedTuple):
     task_id: str
     mark: _Mark
-    index: int  # of the first run in which the task has this mark
+    run_index: int  # of the first run in which the task has this mark
     doubts: tuple[Doubt, ...]  # the cause there
 
 
 def find_caveats(simulator: Simulator, history: History) -> list[Caveat]:
     """One for each task that is assumed in some run, and one for each that is undecided in some run."""
-    firsts: dict[int, list[tuple[str, _Mark]]] = {}
+    caveats: list[Caveat] = []
     seen: set[tuple[str, _Mark]] = set()
+    index = 0
     for outcome_id in dict.fromkeys(history.outcome_ids):
-        for task_id, cell in zip(history.task_rows, history.outcomes[outcome_id].cells, strict=True):
-            undecided = State.UNDECIDED in (cell.state, *cell.instances)
-            marked: tuple[str, _Mark] = (task_id, "undecided" if undecided else "assumed")
-            if (undecided or cell.assumed) and marked not in seen:
-                seen.add(marked)
-                firsts.setdefault(outcome_id, []).append(marked)
-    caveats = []
-    for outcome_id, marks in firsts.items():
-        index = history.outcome_ids.index(outcome_id)
-        doubts = doubts_by_task(simulator.explain(history, index))
-        caveats += [Caveat(task_id, mark, index, doubts.get(task_id, ())) for task_id, mark in marks]
+        if unseen := [marked for marked in _marks(history, history.outcomes[outcome_id]) if marked not in seen]:
+            seen.update(unseen)
+            index = history.outcome_ids.index(outcome_id, index)
+            caveats += [found for found in caveats_in_run(simulator, history, index) if found[:2] in unseen]
     return caveats
 
 
-def doubts_by_task(run: RunDetail) -> dict[str, tuple[Doubt, ...]]:
+def caveats_in_run(simulator: Simulator, history: History, index: int) -> list[Caveat]:
+    marks = list(_marks(history, history.outcomes[history.outcome_ids[index]]))
+    doubts = _doubts_by_task(simulator.explain(history, index)) if marks else {}
+    return [Caveat(task_id, mark, index, doubts.get(task_id, ())) for task_id, mark in marks]
+
+
+def _marks(history: History, outcome: Outcome) -> Iterator[tuple[str, _Mark]]:
+    for task_id, cell in zip(history.task_rows, outcome.cells, strict=True):
+        if cell.state is State.UNDECIDED or State.UNDECIDED in cell.instances:
+            yield task_id, "undecided"
+        elif cell.assumed:
+            yield task_id, "assumed"
+
+
+def _doubts_by_task(run: RunDetail) -> dict[str, tuple[Doubt, ...]]:
     """A task that only waits for a decision has the doubts of that decision."""
     found: dict[str, dict[Doubt, None]] = {}
     for detail in run.tasks.values():

@@ -7,6 +7,11 @@ import click
 
 from dagtui.cli.options import Request, ascii_option, shared_options
 from dagtui.model.errors import UsageError
+from dagtui.model.project import Trust
+from dagtui.model.scenario import Scenario
+from dagtui.project.discovery import samples_folder
+
+_FIRST_SAMPLE = "deploy_pipeline"
 
 
 @click.command()
@@ -27,7 +32,7 @@ def explore(request: Request, ascii_only: bool) -> None:
         request.path,
         request.scenario,
         request.trust,
-        dag_id=request.dag_id,
+        dag_id=request.dag_id or (_FIRST_SAMPLE if request.path == samples_folder() else None),
         scenario_file=request.scenario_file,
         ascii_only=ascii_only,
     )
@@ -38,7 +43,12 @@ def explore(request: Request, ascii_only: bool) -> None:
 @ascii_option
 def tour(file: Path | None, ascii_only: bool) -> None:
     """Take a guided tour of the samples, or the tour in FILE."""
+    from dagtui.project.tour_files import read_tour
+    from dagtui.tui.app import run_explorer
+
+    steps = read_tour(file)
     _need_terminal()
+    run_explorer(Path(steps.path), Scenario(), Trust(), tour=steps, ascii_only=ascii_only)
 
 
 def _need_terminal() -> None:

@@ -93,7 +93,7 @@ def _cause(history: History, caveat: Caveat) -> dict[str, Any]:
     return {
         "task_id": caveat.task_id,
         "mark": caveat.mark,
-        "run": to_iso(history.timeline[caveat.index].key),
+        "run": to_iso(history.timeline[caveat.run_index].key),
         "doubts": caveat.doubts,
     }
 

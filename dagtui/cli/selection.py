@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dagtui.cli.options import Request
-from dagtui.cli.output import short_path, warn
+from dagtui.cli.output import Progress, short_path, warn
 from dagtui.client.simulator import Simulator
 from dagtui.model.errors import DagtuiError, UsageError
 from dagtui.model.pipeline import LoadError, Pipeline
@@ -34,7 +34,11 @@ class Selection:
 
 def select(simulator: Simulator, request: Request) -> Selection:
     """Raises UsageError for an id that matches nothing, unless it may be in a file that did not load."""
-    files = list(simulator.load(request.scenario))
+    files, progress = [], Progress()
+    for loaded in simulator.load(request.scenario):
+        files.append(loaded)
+        progress.show(f"Loaded {len(files):,} of {len(simulator.project.files):,} files")
+    progress.clear()
     pipelines = [pipeline for file in files for pipeline in file.pipelines]
     errors = [error for file in files for error in file.errors]
     for mistype in mistyped_ids(request.scenario, pipelines, request.scenario_file):

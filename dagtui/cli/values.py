@@ -14,7 +14,7 @@ from dagtui.project.naming import OUTCOMES, nearest
 from dagtui.project.times import parse_time
 
 
-class _Parsed(click.ParamType):
+class _Parsed(click.ParamType[Any]):
     def __init__(self, name: str, parse: Callable[[str], Any]) -> None:
         self.name, self._parse = name, parse
 

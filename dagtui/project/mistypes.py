@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dagtui.model.pipeline import Pipeline
-from dagtui.model.scenario import Forced, Scenario
+from dagtui.model.scenario import Forced, RuleChange, Scenario
 from dagtui.project.naming import nearest
 from dagtui.project.texts import skim
 
@@ -27,7 +27,8 @@ def mistyped_ids(scenario: Scenario, pipelines: Sequence[Pipeline], file: Path |
     for part in (*scenario.manual_runs, *scenario.backfills, *scenario.forced, *scenario.trigger_rules):
         if part.dag_id is not None and part.dag_id not in dag_ids:
             yield mistype("There is no pipeline", part.dag_id, dag_ids, certain=False)
-    for change in (*scenario.forced, *scenario.trigger_rules):
+    changes: list[Forced | RuleChange] = [*scenario.forced, *scenario.trigger_rules]
+    for change in changes:
         if not (meant := [pipeline for pipeline in pipelines if change.dag_id in (None, pipeline.dag_id)]):
             continue
         task_ids = {task.task_id for pipeline in meant for task in pipeline.tasks}

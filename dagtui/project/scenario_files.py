@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
 
+from dagtui.model.findings import CheckSettings
 from dagtui.model.scenario import Scenario
 from dagtui.project import layout
 from dagtui.project.discovery import locate
@@ -29,23 +29,23 @@ def place_for_scenario(path: Path) -> Path:
 
 
 def read_scenario(
-    file: Path, shell_names: Collection[str] = (), warn: Callable[[str], None] = lambda message: None
+    file: Path, shell_names: Collection[str] | None = (), warn: Callable[[str], None] = lambda message: None
 ) -> Scenario:
     """Raises UsageError with the file, the line and the cause.
 
-    The file may take values from `DAGTUI_*` and `AIRFLOW_VAR_*` variables, and from those in `shell_names`.
-    `warn` hears of each value that it asks for and does not get.
+    The file may take values from `DAGTUI_*` and `AIRFLOW_VAR_*` variables, and from those in `shell_names`; None
+    gives it nothing of the shell's. `warn` hears of each value that it asks for and does not get.
     """
-    from dagtui.project.scenario_reading import read
+    from dagtui.project import scenario_reading, scenario_values, settings
 
-    return read(file, shell_names, warn)
+    return scenario_reading.read(settings.load(file), scenario_values.Shell(shell_names, warn))
 
 
-def read_check_settings(file: Path) -> dict[str, Any]:
-    """The `[check]` table as it is written, or {}. `settings.load(file).table("check")` also knows the lines."""
-    from dagtui.project.settings import load
+def read_check_settings(file: Path) -> CheckSettings:
+    """The `[check]` table."""
+    from dagtui.project import scenario_reading, settings
 
-    return load(file).table("check").values
+    return scenario_reading.read_check(settings.load(file).table("check"))
 
 
 def save_scenario(file: Path, scenario: Scenario) -> list[str]:

@@ -1,0 +1,60 @@
+"""The CSV that `run` writes: one row for each task instance of each run."""
+
+import csv
+import io
+import sys
+from collections.abc import Iterable
+
+from dagtui.cli.caveats import Caveat
+from dagtui.cli.notes import history_notes, version_words
+from dagtui.cli.output import warn
+from dagtui.cli.selection import Selection
+from dagtui.cli.streaming import RunEncoder
+from dagtui.drawing.text import plain
+from dagtui.model.history import History
+from dagtui.model.states import Outcome
+
+_COLUMNS = "dag_id,airflow,run_type,logical_date,data_interval_start,data_interval_end,run_state,task_id,state,assumed"
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+class CsvWriter:
+    """What has no column, such as the cause of an assumption, goes to stderr."""
+
+    def __init__(self) -> None:
+        sys.stdout.write(_COLUMNS + "\n")
+
+    def begin(self, history: History) -> None:
+        self._dag = _row([history.pipeline.dag_id, str(history.pipeline.airflow)]).rstrip("\n")
+        self._runs = RunEncoder(history, lambda outcome: _row_endings(history, outcome), quote="", null="")
+
+    def advance(self, history: History) -> None:
+        for batch in self._runs.new_batches():
+            runs = (f"{self._dag},{kind},{date},{start},{end},".join(rows) for kind, date, start, end, rows in batch)
+            sys.stdout.write("".join(runs))
+
+    def end(self, history: History, caveats: list[Caveat]) -> None:
+        sys.stdout.flush()
+        for note in (f"{version_words(history.pipeline)}.", *history_notes(history, caveats)):
+            warn(f"{history.pipeline.dag_id}: {note}")
+
+    def close(self, selection: Selection) -> None:
+        sys.stdout.flush()
+
+
+def _row_endings(history: History, outcome: Outcome) -> list[str]:
+    """Joined by the run's own columns, these make its rows. A run with no tasks still gets one."""
+    assumed = {task_id for task_id, cell in zip(history.task_rows, outcome.cells, strict=True) if cell.assumed}
+    rows = [
+        _row([outcome.state, label, state, "true" if label.partition("[")[0] in assumed else "false"])
+        for label, state in history.labelled_states(outcome)
+    ]
+    return ["", *(rows or [_row([outcome.state, "", "", ""])])]
+
+
+def _row(fields: Iterable[str]) -> str:
+    """A spreadsheet takes a field that starts with an apostrophe as text, never as a formula."""
+    line = io.StringIO()
+    safe = (f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text for text in map(plain, fields))
+    csv.writer(line, lineterminator="\n").writerow(safe)
+    return line.getvalue()

@@ -1,0 +1,86 @@
+"""Finding the run that `--run` names."""
+
+from datetime import UTC, datetime, time
+
+from msgspec.structs import replace
+
+from dagtui.client.simulator import Simulator
+from dagtui.drawing.dates import instant_words
+from dagtui.drawing.runs import empty_words, halt_words
+from dagtui.drawing.text import listed
+from dagtui.model.errors import UsageError
+from dagtui.model.history import History
+from dagtui.model.instant import DAY, Instant, to_datetime, to_instant
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import ManualRun, Scenario
+from dagtui.project.times import localize
+
+_LONGEST_INTERVAL = 367 * DAY
+
+
+def locate_run(
+    simulator: Simulator, pipeline: Pipeline, scenario: Scenario, moment: datetime | None
+) -> tuple[History, int]:
+    """The run at `moment`, or the only one of that day. With no moment, the one that the explorer would open on."""
+    if moment is None:
+        return _latest(simulator, pipeline, scenario)
+    key = to_instant(localize(moment, scenario, simulator.project))
+    reach = DAY if moment.time() == time() else 1
+    history = simulator.simulate(pipeline, scenario)
+    if not _runs_within(history, key, reach) and (further := _looking_ahead(history, scenario, key)):
+        history = simulator.simulate(pipeline, replace(scenario, next_runs=max(scenario.next_runs, 1), until=further))
+    found = _runs_within(history, key, reach)
+    if len(found) == 1:
+        return history, found[0]
+    if found:
+        times = listed([instant_words(history.timeline[index].key) for index in found])
+        raise UsageError(f"That day has {len(found):,} runs. Add the time to --run: {times}.")
+    raise UsageError(f"{pipeline.dag_id} has no run of {instant_words(key)}. {_what_there_is(history, key)}")
+
+
+def _latest(simulator: Simulator, pipeline: Pipeline, scenario: Scenario) -> tuple[History, int]:
+    history = simulator.simulate(pipeline, scenario)
+    if not len(history):
+        history = simulator.simulate(pipeline, replace(scenario, next_runs=1))
+    if not len(history):
+        history = simulator.simulate(pipeline, replace(scenario, manual_runs=(ManualRun(),)))
+    if not len(history):
+        raise UsageError(empty_words(history) or "There is no run.")
+    manual = [run for run in simulator.resolve(scenario).manual_runs if run.dag_id in (None, pipeline.dag_id)]
+    dated = history.timeline.find(to_instant(manual[-1].logical_date)) if manual and manual[-1].logical_date else None
+    return history, max(history.timeline.past - 1, 0) if dated is None else dated
+
+
+def _runs_within(history: History, key: Instant, reach: int) -> list[int]:
+    timeline = history.timeline
+    if (exact := timeline.find(key)) is not None:
+        return [exact]
+    candidates = {*timeline.added, *range(timeline.first_from(key), timeline.first_from(key + reach))}
+    return [index for index in sorted(candidates) if key <= timeline[index].key < key + reach]
+
+
+def _looking_ahead(history: History, scenario: Scenario, key: Instant) -> datetime | None:
+    """How far the clock must go on for a run of that date to fall due, if it is beyond the last run."""
+    timeline = history.timeline
+    if history.halt or not history.pipeline.schedule.makes_runs or timeline.first_from(key) < len(timeline):
+        return None
+    if scenario.until is not None:
+        return None
+    # A run falls due at the end of its interval. Weekends and months make intervals uneven, so allow for several.
+    last = timeline[len(timeline) - 1] if len(timeline) else None
+    interval = last.due - last.key if last else 31 * DAY
+    return to_datetime(max(key, history.now) + min(4 * interval + 3 * DAY, _LONGEST_INTERVAL)).astimezone(UTC)
+
+
+def _what_there_is(history: History, key: Instant) -> str:
+    timeline, schedule = history.timeline, history.pipeline.schedule
+    index = timeline.first_from(key)
+    near = [instant_words(timeline[at].key) for at in (index - 1, index) if 0 <= at < len(timeline)]
+    words = [f"The nearest: {listed(near)}." if near else empty_words(history) or ""]
+    if history.halt and index == len(timeline):
+        words.append(halt_words(history.halt))
+    elif schedule.makes_runs and not schedule.catchup and index == 0:
+        words.append("Catch-up is off: add --catchup to see earlier runs, or set an earlier --now.")
+    else:
+        words.append("To trigger one by hand, add --manual-date with that date.")
+    return " ".join(words)

@@ -1,0 +1,69 @@
+"""The sentences that go with an output: which Airflow it used, and what it could not know."""
+
+from collections.abc import Iterator
+from datetime import UTC, tzinfo
+
+from dagtui.cli.caveats import Caveat, unset_inputs
+from dagtui.drawing.doubts import doubt_words, source_words, supplying_option
+from dagtui.drawing.runs import empty_words, halt_words, partial_words
+from dagtui.drawing.text import listed, plain
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.model.history import History
+from dagtui.model.pipeline import Pipeline, TaskKind
+
+_MOST_CAUSES = 8
+
+
+def version_words(pipeline: Pipeline) -> str:
+    return f"Airflow {pipeline.airflow}, because {plain(pipeline.airflow_why)}"
+
+
+def pipeline_notes(pipeline: Pipeline) -> Iterator[str]:
+    if warning := partial_words(pipeline):
+        options = list(dict.fromkeys(filter(None, map(supplying_option, pipeline.partial))))
+        yield f"{warning} Complete it with {listed(options)}." if options else warning
+    if not (pipeline.schedule.makes_runs or pipeline.schedule.waits_for) and (unset := unset_inputs(pipeline)):
+        names = listed([plain(read.name) for read in unset])
+        inputs = "inputs" if len(unset) > 1 else "input"
+        yield f"It has no schedule, and it read the unset {inputs} {names}. Try {supplying_option(unset[0])}."
+
+
+def history_notes(history: History, caveats: list[Caveat], zone: tzinfo = UTC) -> Iterator[str]:
+    if history.finished and (empty := empty_words(history, zone)):
+        option = "--next 5 to look ahead" if history.pipeline.schedule.makes_runs else "--manual to see a run"
+        yield f"{empty} Add {option}." if history.pipeline.tasks and not len(history) else empty
+    if history.halt:
+        yield halt_words(history.halt)
+    yield from pipeline_notes(history.pipeline)
+    yield from caveat_notes(history.pipeline, caveats)
+
+
+def caveat_notes(pipeline: Pipeline, caveats: list[Caveat]) -> Iterator[str]:
+    """Tasks that share a cause share a line. The undecided come first, because they change what runs."""
+    by_cause: dict[tuple[str, str], list[str]] = {}
+    for caveat in sorted(caveats, key=lambda caveat: caveat.mark != "undecided"):
+        by_cause.setdefault((caveat.mark, _cause_words(caveat.doubts)), []).append(plain(caveat.task_id))
+    for (mark, cause), task_ids in list(by_cause.items())[:_MOST_CAUSES]:
+        yield f"{mark.capitalize()}: {listed(task_ids)}: {cause}."
+    if len(by_cause) > _MOST_CAUSES:
+        yield f"There are {len(by_cause) - _MOST_CAUSES:,} more causes: `dagtui why` or --format json gives each."
+    yield from _how_to_decide(pipeline, caveats)
+
+
+def _cause_words(doubts: tuple[Doubt, ...]) -> str:
+    if not doubts:
+        return "it rests on something that is not known"
+    doubt = doubts[0]
+    place = source_words(doubt.source) if doubt.source and doubt.kind is not DoubtKind.EXTERNAL else None
+    asides = "; ".join(filter(None, (place, supplying_option(doubt))))
+    return f"{doubt_words(doubt)} ({asides})" if asides else doubt_words(doubt)
+
+
+def _how_to_decide(pipeline: Pipeline, caveats: list[Caveat]) -> Iterator[str]:
+    undecided = {caveat.task_id for caveat in caveats if caveat.mark == "undecided"}
+    for task in pipeline.tasks:
+        if task.kind.decides and (child := next((name for name in task.downstream if name in undecided), None)):
+            name = plain(task.task_id)
+            option = f"--pick {name}={plain(child)}" if task.kind is TaskKind.BRANCH else f"--force {name}=open"
+            yield f"To decide it yourself, add an option such as {option}."
+            return

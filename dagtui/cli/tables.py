@@ -1,0 +1,75 @@
+"""The tables that `list` and `run` print for people."""
+
+from collections.abc import Iterator
+from datetime import UTC
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from dagtui.cli.caveats import Caveat
+from dagtui.cli.notes import history_notes, pipeline_notes
+from dagtui.cli.output import Progress, short_path
+from dagtui.cli.printing import Page
+from dagtui.cli.selection import Selection
+from dagtui.drawing.glyphs import MUTED
+from dagtui.drawing.grid import grid_lines
+from dagtui.drawing.text import counted, listed, plain
+from dagtui.model.history import History
+from dagtui.model.pipeline import Pipeline
+
+_MOST_TASKS_AMONG_SEVERAL = 12
+
+
+def print_listing(selection: Selection, ascii_only: bool) -> None:
+    page = Page(ascii_only)
+    several = len(selection.pipelines) > 1
+    for pipeline in selection.pipelines:
+        page.heading(
+            pipeline, None, UTC, f"{plain(short_path(pipeline.file))} · {counted(len(pipeline.tasks), 'task')}"
+        )
+        page.print(_task_lines(pipeline, _MOST_TASKS_AMONG_SEVERAL if several else len(pipeline.tasks)))
+        page.print([*pipeline_notes(pipeline), ""])
+    failed = len({error.file for error in selection.errors})
+    ending = f"; {counted(failed, 'file')} did not load." if failed else "."
+    page.print([counted(len(selection.pipelines), "pipeline") + ending])
+
+
+def _task_lines(pipeline: Pipeline, most: int) -> Iterator[Text]:
+    tasks = pipeline.tasks[:most]
+    names = [plain(task.task_id) + ("[]" if task.mapped else "") for task in tasks]
+    operators = [plain(task.operator) for task in tasks]
+    name_width, operator_width = (max(map(cell_len, column), default=0) for column in (names, operators))
+    for task, name, operator in zip(tasks, names, operators, strict=True):
+        after = f"after {listed([plain(parent) for parent in task.upstream])}" if task.upstream else ""
+        rule = "" if task.trigger_rule == "all_success" else f" ({plain(task.trigger_rule)})"
+        columns = f"  {set_cell_size(name, name_width)}  ", (set_cell_size(operator, operator_width), MUTED)
+        yield Text.assemble(*columns, f"  {after}{rule}")
+    if hidden := len(pipeline.tasks) - len(tasks):
+        yield Text(f"  and {hidden:,} more: see them with --dag {plain(pipeline.dag_id)}", MUTED)
+
+
+class TableWriter:
+    def __init__(self, ascii_only: bool) -> None:
+        self._page = Page(ascii_only)
+        self._gap: list[str] = []
+
+    def begin(self, history: History) -> None:
+        self._progress = Progress()
+
+    def advance(self, history: History) -> None:
+        self._progress.show(f"{plain(history.pipeline.dag_id)}: run {history.played:,} of {len(history):,}")
+
+    def end(self, history: History, caveats: list[Caveat]) -> None:
+        self._progress.clear()
+        if not history.finished:
+            return
+        page = self._page
+        page.print(self._gap)
+        self._gap = [""]
+        page.heading(history.pipeline, history.now, UTC)
+        if len(history):
+            page.print(["", *grid_lines(history, page.width, UTC, page.ascii_only)])
+        page.notes(history_notes(history, caveats))
+
+    def close(self, selection: Selection) -> None:
+        self._page.print([])

@@ -1,0 +1,105 @@
+"""`dagtui why`."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+import click
+from rich.text import Text
+
+from dagtui.cli import values
+from dagtui.cli.locating import locate_run
+from dagtui.cli.notes import pipeline_notes
+from dagtui.cli.options import Request, ascii_option, shared_options
+from dagtui.cli.printing import Page
+from dagtui.cli.selection import choices, only_pipeline, select
+from dagtui.client.simulator import Simulator
+from dagtui.drawing.dates import run_name
+from dagtui.drawing.glyphs import MUTED, glyphs_for
+from dagtui.drawing.reasons import instance_of, sentence
+from dagtui.drawing.remedies import Action, Remedy, remedies
+from dagtui.drawing.runs import run_words
+from dagtui.drawing.text import plain, plain_lines
+from dagtui.drawing.why import why_lines
+from dagtui.model.errors import UsageError
+from dagtui.model.instant import to_iso
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.reasons import RunDetail
+from dagtui.model.scenario import Choice
+from dagtui.model.timeline import Run
+from dagtui.project.naming import nearest
+
+_LOG_LINES = 20
+
+
+@click.command()
+@click.option("--task", "label", metavar="ID", help="A task, or an instance such as 'load[2]'. Default: every task.")
+@click.option("--run", "moment", type=values.TIME, metavar="DATE", help="A logical date. Default: the latest run.")
+@click.option("--log", "whole_log", is_flag=True, help="Print the task's whole log, not only its end.")
+@shared_options
+@ascii_option
+def why(request: Request, label: str | None, moment: datetime | None, whole_log: bool, ascii_only: bool) -> int:
+    """Explain why a task ends as it does in one run.
+
+    \b
+    Examples:
+      dagtui why dags/etl.py --task load --run 2026-02-03
+      dagtui why dags --dag etl --run 2026-02-03T10:00 --force extract=fail
+    """
+    with Simulator(request.path, request.trust) as simulator:
+        selection = select(simulator, request)
+        pipeline = only_pipeline(selection, label and label.partition("[")[0])
+        if label is not None:
+            _require(
+                label.partition("[")[0], [task.task_id for task in pipeline.tasks], f"{pipeline.dag_id} has no task"
+            )
+        history, index = locate_run(simulator, pipeline, request.scenario, moment)
+        detail = simulator.explain(history, index)
+    pipeline, run, outcome = history.pipeline, history.timeline[index], history.outcome(index)
+    assert outcome is not None
+    if label is not None and "[" in label:
+        _require(label, list(detail.tasks), "This run has no instance")
+
+    page = Page(ascii_only)
+    page.heading(pipeline, history.now, UTC)
+    page.print(["", f"In {run_name(run)}:"])
+    if label is None:
+        page.print(_every_task(detail, page.ascii_only))
+    else:
+        page.print(why_lines(pipeline, detail, label, UTC, page.ascii_only))
+        page.notes(_remedy_words(remedy, run, pipeline) for remedy in remedies(pipeline, detail, label))
+        page.print(_log(detail, label, whole_log))
+    page.notes([run_words(pipeline, outcome, detail.refusal), *pipeline_notes(pipeline)])
+    return selection.finish()
+
+
+def _require(name: str, known: list[str], problem: str) -> None:
+    if name not in known:
+        raise UsageError(f"{problem} {name!r}.{nearest(name, known) or choices(known)}")
+
+
+def _every_task(detail: RunDetail, ascii_only: bool) -> Iterator[Text]:
+    glyphs = glyphs_for(ascii_only)
+    return (Text.assemble(glyphs.state(task.state), " ", sentence(detail, name)) for name, task in detail.tasks.items())
+
+
+def _remedy_words(remedy: Remedy, run: Run, pipeline: Pipeline) -> str:
+    option, task_id = remedy.option, plain(remedy.task_id)
+    if remedy.action is Action.MANUAL:
+        option = f"--manual-date {to_iso(run.key)}"
+    elif remedy.choice is Choice.PICK:
+        children = next(task.downstream for task in pipeline.tasks if task.task_id == remedy.task_id)
+        option = f"--pick {task_id}={plain(','.join(remedy.picks or children[:1]))}"
+    elif remedy.choice is not None:
+        option = f"--force {task_id}={remedy.choice}"
+    return f"{remedy.text} Try {option}" if option else remedy.text
+
+
+def _log(detail: RunDetail, label: str, whole: bool) -> Iterator[Text | str]:
+    instance = instance_of(detail, label)
+    if not (instance and (log := detail.tasks[instance].log)):
+        return
+    lines = plain_lines(log)
+    shown = lines if whole else lines[-_LOG_LINES:]
+    yield ""
+    yield Text("Its log:" if shown == lines else f"The end of its log (--log prints all {len(lines):,} lines):", MUTED)
+    yield from (f"  {line}" for line in shown)
