@@ -36,7 +36,8 @@ def utcnow() -> dt.datetime:
 
 
 def datetime(*args: Any, **kwargs: Any) -> dt.datetime:
-    return dt.datetime(*args, **{"tzinfo": default_timezone()} | kwargs)
+    kwargs.setdefault("tzinfo", default_timezone())
+    return dt.datetime(*args, **kwargs)
 
 
 def parse(string: str, timezone: Any = None, *, strict: bool = False) -> Any:
@@ -69,7 +70,7 @@ def make_naive(value: Any, timezone: Any = None) -> Any:
     if is_naive(value):
         raise ValueError("make_naive() cannot be applied to a naive datetime")
     local = value.astimezone(timezone or default_timezone())
-    return dt.datetime(*local.timetuple()[:6], local.microsecond)
+    return dt.datetime(local.year, local.month, local.day, local.hour, local.minute, local.second, local.microsecond)
 
 
 def coerce_datetime(v: Any, tz: Any = None) -> Any:

@@ -25,6 +25,7 @@ PRESETS = {
 }
 _THURSDAY = 4  # the weekday of 1970-01-01, as cron counts
 _EVERY = ["*"]
+_OMITTED_FIELDS: list[Any] = [[0], _EVERY]  # seconds and years
 
 
 class NoTickError(ValueError):
@@ -93,7 +94,7 @@ def read_line(expression: str) -> RepeatingLine:
 
     cron = croniter(expression, 0)
     fields: list[Any] = cron.expanded
-    minutes, hours, days, months, weekdays, seconds, years = [*fields, *([0], _EVERY)[len(fields) - 5 :]]
+    minutes, hours, days, months, weekdays, seconds, years = fields + _OMITTED_FIELDS[len(fields) - 5 :]
     times = [
         hour * HOUR + minute * MINUTE + second * SECOND
         for hour in _values(hours, 24)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
 from typing import Any, TypeVar
 
 from dagtui.model.errors import SimulationError
@@ -32,17 +31,16 @@ class UnknownAnswerError(Exception):
     """A user's timetable rests on something that the simulation cannot know."""
 
 
-@cache
-def is_built_in(kind: type) -> bool:
-    """Whether no code of a user's decides the runs of this class of timetable."""
-    users = (base for base in kind.__mro__ if not base.__module__.startswith(("dagtui.", "builtins")))
-    return issubclass(kind, Timetable) and not any(_DECIDING_METHODS & vars(base).keys() for base in users)
+def is_built_in(timetable: Timetable) -> bool:
+    """Whether no code of a user's decides the runs of this timetable."""
+    users = (base for base in type(timetable).__mro__ if not base.__module__.startswith(("dagtui.", "builtins")))
+    return not any(_DECIDING_METHODS & vars(base).keys() for base in users)
 
 
 def consult(timetable: Timetable, now: Instant, question: Callable[[], _Answer]) -> _Answer:
     """Ask with the clock at `now`. Raises NoTickError, UnknownAnswerError or SimulationError."""
     outer_now, outer_call = clock.now, watch.instance
-    clock.now, watch.instance = now, outer_call or ("timetable", now)
+    clock.now, watch.instance = now, outer_call or ("timetable", now, None)
     try:
         return question()
     except (NoTickError, OverflowError):
@@ -96,8 +94,8 @@ def next_run(timetable: Timetable, last: Run | None, restriction: TimeRestrictio
 
 def walk(timetable: Timetable, restriction: TimeRestriction, now: Instant) -> Iterator[Sequence[Run]]:
     """The scheduled runs of a DAG that is unpaused at `now`, in pieces that are never empty. It may have no end."""
-    keeper = timetable.timekeeper() if is_built_in(type(timetable)) else timetable
-    strides = is_built_in(type(keeper))
+    keeper = timetable.timekeeper() if is_built_in(timetable) else timetable
+    strides = is_built_in(keeper)
     pause = _CONTINUOUS_RUN_TIME if isinstance(keeper, ContinuousTimetable) else SECOND
     latest = to_instant(restriction.latest) if restriction.latest else None
     run, newest, repeats = next_run(timetable, None, restriction, now), None, 0
