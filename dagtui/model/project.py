@@ -7,6 +7,8 @@ class PipelineFile(Struct, frozen=True):
     path: str
     airflow: int
     airflow_why: str  # a clause: "requirements.txt pins it"
+    dag_folder: str | None = None  # where it differs from the project's: a repository may hold several
+    import_roots: tuple[str, ...] = ()  # searched before the project's
 
 
 class Project(Struct, frozen=True):

@@ -73,9 +73,14 @@ class Timeline:
     def find(self, key: Instant) -> int | None:
         """The index of the run with this `Run.key`."""
         candidates = (*self.added, self.first_from(key))
-        return next((index for index in candidates if index < len(self) and self[index].key == key), None)
+        return next((index for index in candidates if index < len(self) and self.key(index) == key), None)
 
-    def first_from(self, logical_date: Instant) -> int:
-        """The first run outside `added` at or after this logical date, or the number of runs if there is none."""
-        index = bisect_left(self.logical_dates, logical_date, hi=self.added.start)
-        return index if index < self.added.start else bisect_left(self.logical_dates, logical_date, lo=self.added.stop)
+    def first_from(self, key: Instant) -> int:
+        """The first run outside `added` at or after this `Run.key`, or the number of runs if there is none."""
+        indexes = range(len(self))
+        index = bisect_left(indexes, key, hi=self.added.start, key=self.key)
+        return index if index < self.added.start else bisect_left(indexes, key, lo=self.added.stop, key=self.key)
+
+    def key(self, index: int) -> Instant:
+        logical_date = self.logical_dates[index]
+        return self.dues[index] if logical_date == NO_TIME else logical_date
