@@ -1,38 +1,157 @@
 """The graph as a picture."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
 from rich.segment import Segment
+from rich.style import Style
 from rich.text import Text
 
+from dagtui.drawing.boxes import block_row, instance_at
+from dagtui.drawing.canvas import TILE_WIDTH, Canvas, Stretch, Title
+from dagtui.drawing.glyphs import ACCENT, MUTED
+from dagtui.drawing.layout.parts import lay_out
+from dagtui.drawing.layout.shapes import Block, Caption, Frame
+from dagtui.drawing.nodes import Node
+from dagtui.drawing.paint import Paint, Tone
 from dagtui.drawing.picture import Box, Hit, Picture
-from dagtui.drawing.scene import Scene
-from dagtui.drawing.view import View
+from dagtui.drawing.strokes import FRAME, TITLE, cropped, in_ascii, stroke
+from dagtui.drawing.view import Direction, View
 from dagtui.model.pipeline import Pipeline
+
+_MOST_TASKS_TO_TRY = 60
+_CAPTION = Style(italic=True)
 
 
 class Graph(Picture):
     """Making one computes the layout: keep it while the pipeline and the view stay the same."""
 
     def __init__(self, pipeline: Pipeline, view: View) -> None:
-        raise NotImplementedError
+        super().__init__(pipeline, view)
+        self.layout = lay_out(self.nodes, view)
+        self.width, self.height = self.layout.width, self.layout.height
+        self.blocks = {shape.node: shape for shape in self.layout.shapes if isinstance(shape, Block)}
+        self._down = view.direction is Direction.DOWN
 
-    def line(self, y: int, start: int, stop: int, scene: Scene, selected: str | None = None) -> list[Segment]:
-        raise NotImplementedError
+    @cached_property
+    def canvas(self) -> Canvas:
+        return Canvas(self.layout, self.nodes.titles, "▼" if self._down else "▶")
+
+    def _line(self, y: int, start: int, stop: int, paint: Paint, selected: str | None) -> list[Segment]:
+        chosen = self.node(selected) if selected else None
+        segments = []
+        for tile in range(start // TILE_WIDTH, (stop - 1) // TILE_WIDTH + 1):
+            for stretch in self.canvas.stretches(y, tile):
+                left, right = max(start, stretch.start), min(stop, stretch.stop)
+                if left < right:
+                    x, width, whole = self._painted(stretch, y, paint, chosen, selected)
+                    segments += whole if right - left == width else cropped(whole, left - x, right - x)
+        return segments
+
+    def _painted(
+        self, stretch: Stretch, y: int, paint: Paint, chosen: Node | None, selected: str | None
+    ) -> tuple[int, int, list[Segment]]:
+        """Where the whole of what is there starts, how wide it is, and how it looks."""
+        match ink := stretch.ink:
+            case Block():
+                return (
+                    ink.x,
+                    ink.width,
+                    block_row(ink, y - ink.y, self.view, paint, selected if ink.node is chosen else None),
+                )
+            case Caption():
+                style = _CAPTION + MUTED if paint.tone(ink.flows) is Tone.UNTAKEN else _CAPTION
+                return ink.x, ink.width, [Segment(ink.text, style)]
+            case Title():
+                title = Segment(ink.text, TITLE)
+                return ink.x, title.cell_length, [title]
+            case Frame() | None:
+                segment = Segment(stretch.text, ink and FRAME)
+            case _:
+                bit = 1 << chosen.index if chosen else 0
+                is_chosen = any(sources & bit or targets & bit for sources, targets in ink)
+                segment = stroke(stretch.text, paint.tone(ink), ACCENT if is_chosen else None)
+        return stretch.start, stretch.stop - stretch.start, [segment]
 
     def box(self, selected: str) -> Box | None:
-        raise NotImplementedError
+        if not (node := self.node(selected)):
+            return None
+        block = self.blocks[node]
+        return Box(block.x, block.y, block.width, block.height)
 
     def hit(self, x: int, y: int) -> Hit | None:
-        raise NotImplementedError
+        stretches = self.canvas.stretches(y, x // TILE_WIDTH)
+        match ink := next(stretch.ink for stretch in stretches if x < stretch.stop):
+            case Block():
+                return Hit(ink.node.task_id, instance_at(ink, x, y, self.view), ink.node.folded)
+            case Frame(group_id=group_id) | Title(frame=Frame(group_id=group_id)) if first := self.node(group_id):
+                return Hit(first.task_id, group_id=group_id)
+        return None
 
     def neighbour(self, selected: str, dx: int, dy: int) -> str | None:
-        raise NotImplementedError
+        """Where there is no edge to follow, the nearest node that way: so the arrows reach every part."""
+        if not (node := self.node(selected)):
+            return None
+        along = dy if self._down else dx
+        block = self.blocks[node]
+        if along:
+            near = [self.blocks[other] for other in (node.children if along > 0 else node.parents)]
+        else:
+            near = self._rows[block.y if self._down else block.x]
+        found = _nearest(block, near, dx, dy) or _nearest(block, self.blocks.values(), dx, dy)
+        return found.node.task_id if found else None
+
+    @cached_property
+    def _rows(self) -> dict[int, list[Block]]:
+        rows = defaultdict(list)
+        for block in self.blocks.values():
+            rows[block.y if self._down else block.x].append(block)
+        return rows
+
+
+def _nearest(start: Block, others: Iterable[Block], dx: int, dy: int) -> Block | None:
+    def is_beyond(other: Block) -> bool:
+        first, second = (start, other) if dx + dy > 0 else (other, start)
+        return first.x + first.width <= second.x if dx else first.y + first.height <= second.y
+
+    def distance(other: Block) -> int:
+        across = abs(2 * (other.x - start.x) + other.width - start.width)
+        return across + 2 * abs(2 * (other.y - start.y) + other.height - start.height)
+
+    return min(filter(is_beyond, others), key=distance, default=None)
 
 
 def fitting_view(pipeline: Pipeline, width: int, height: int | None = None, ascii_only: bool = False) -> View:
     """The direction and density that suit a window best. No height means a page that scrolls."""
-    raise NotImplementedError
+    views = [
+        View(direction=direction, compact=compact, width=width, ascii_only=ascii_only)
+        for compact in (False, True)
+        for direction in Direction
+    ]
+    if len(pipeline.tasks) > _MOST_TASKS_TO_TRY:
+        return views[-1]  # names take the least room when they are stacked
+    overflows = {}
+    for view in views:
+        graph = Graph(pipeline, view)
+        overflows[view] = max(1, graph.width / max(1, width)) ** 2 * max(1, graph.height / height if height else 1)
+        if overflows[view] == 1:
+            break
+    return min(overflows, key=overflows.__getitem__)
 
 
 def graph_legend(ascii_only: bool = False) -> list[tuple[Text, str]]:
     """Samples of the graph's shapes and lines, each with its meaning."""
-    raise NotImplementedError
+    samples = [
+        (Segment("╔═╗ «a»"), "a task that decides: a branch or a gate"),
+        (Segment("┏━┓ ▸ a"), "a folded group"),
+        (Segment("▾ a ▁▁▁", TITLE), "an open group"),
+        (Segment("a[]"), "a mapped task"),
+        (stroke("──▶", Tone.TAKEN), "taken: both tasks ran"),
+        (stroke("──▶", Tone.UNTAKEN), "not taken"),
+        (stroke("─┬─", Tone.OPEN), "a junction: the line joins every task before it to every task after it"),
+        (stroke("─│─", Tone.OPEN), "a crossing: the lines do not meet"),
+    ]
+    drawn = [sample for sample, _ in samples]
+    drawn = in_ascii(drawn) if ascii_only else drawn
+    return [(Text(part.text, part.style or ""), words) for part, (_, words) in zip(drawn, samples, strict=True)]

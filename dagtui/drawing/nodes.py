@@ -23,6 +23,8 @@ class Node:
     index: int = 0  # parents come first
     parents: list["Node"] = field(default_factory=list, repr=False)
     children: list["Node"] = field(default_factory=list, repr=False)
+    far_parents: list["Node"] = field(default_factory=list, repr=False)  # those whose edge is too long to draw
+    far_children: list["Node"] = field(default_factory=list, repr=False)
 
     @property
     def task_id(self) -> str:
@@ -59,12 +61,18 @@ class Nodes:
             (source, target): plain(label.text)
             for label in pipeline.edge_labels
             if (source := self.find(label.upstream)) and (target := self.find(label.downstream))
-            if source is not target and label.text
+            if label.text and source in target.parents
         }
+        self.labelled = {source for source, _ in self.labels}
 
     def find(self, selected: str) -> Node | None:
         """The node that shows a task, an instance or a group. For an open group, that is its first node."""
         return self._by_name.get(selected) or self._by_name.get(selected.rpartition("[")[0])
+
+    @staticmethod
+    def full_name(node: Node) -> str:
+        """Its name where no frame shows its group."""
+        return plain(node.folded or node.task_id)
 
     def _in_focus(self, pipeline: Pipeline, focus: str | None) -> list[Task]:
         tasks = pipeline.tasks

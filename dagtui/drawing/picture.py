@@ -7,8 +7,13 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.text import Text
 
+from dagtui.drawing.glyphs import glyphs_for
 from dagtui.drawing.nodes import Node, Nodes
+from dagtui.drawing.paint import Paint
 from dagtui.drawing.scene import Scene
+from dagtui.drawing.strokes import in_ascii
+from dagtui.drawing.view import View
+from dagtui.model.pipeline import Pipeline
 
 
 class Box(NamedTuple):
@@ -29,13 +34,29 @@ class Hit(NamedTuple):
 class Picture(ABC):
     """A selection is a task's id, an instance's label or a group's id. A task in a folded group selects the group."""
 
-    nodes: Nodes
     width: int
     height: int
 
-    @abstractmethod
+    def __init__(self, pipeline: Pipeline, view: View) -> None:
+        self.view = view
+        self.nodes = Nodes(pipeline, view)
+        self._paint = Paint(self.nodes, Scene(), glyphs_for(view.ascii_only))
+
     def line(self, y: int, start: int, stop: int, scene: Scene, selected: str | None = None) -> list[Segment]:
         """Exactly `stop - start` cells of row `y`, blank outside the picture. `y` and `start` may be negative."""
+        if stop <= start:
+            return []
+        if scene is not self._paint.scene:
+            self._paint = Paint(self.nodes, scene, self._paint.glyphs)
+        segments = (
+            self._line(y, start, stop, self._paint, selected)
+            if 0 <= y < self.height
+            else [Segment(" " * (stop - start))]
+        )
+        return in_ascii(segments) if self.view.ascii_only else segments
+
+    @abstractmethod
+    def _line(self, y: int, start: int, stop: int, paint: Paint, selected: str | None) -> list[Segment]: ...
 
     @abstractmethod
     def box(self, selected: str) -> Box | None:

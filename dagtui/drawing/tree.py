@@ -1,7 +1,105 @@
-"""The graph as an outline."""
+"""The graph as an outline. A join stands under the last of its parents, and the others point down to it."""
 
-from dagtui.drawing.graph import Graph
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from rich.segment import Segment
+
+from dagtui.drawing.faces import face_row, face_size, tally
+from dagtui.drawing.glyphs import ACCENT, MUTED
+from dagtui.drawing.nodes import Node
+from dagtui.drawing.paint import Paint
+from dagtui.drawing.picture import Box, Hit, Picture
+from dagtui.drawing.strokes import cropped, stroke
+from dagtui.drawing.view import View
+from dagtui.model.pipeline import Pipeline
+
+_INDENT = 3
 
 
-class Tree(Graph):
-    """Shows a join once, and points to it from its other parents."""
+class Row(NamedTuple):
+    node: Node
+    parent: Node | None
+    depth: int
+    trunks: int  # a bit for each depth at which more siblings follow
+    is_pointer: bool
+
+
+class Tree(Picture):
+    """Of the view, it heeds `folded`, `focus` and `ascii_only`."""
+
+    def __init__(self, pipeline: Pipeline, view: View) -> None:
+        super().__init__(pipeline, replace(view, compact=True, unfolded=frozenset()))
+        for node in self.nodes.all:
+            node.name = self.nodes.full_name(node)
+        self.rows = _rows(self.nodes.all)
+        self._homes = {row.node: y for y, row in enumerate(self.rows) if not row.is_pointer}
+        self._widths = {node: face_size(node, self.view)[0] for node in self.nodes.all}
+        self.height = len(self.rows)
+        self.width = max((_INDENT * row.depth + self._room(row) for row in self.rows), default=0)
+
+    def _room(self, row: Row) -> int:
+        has_tally = row.node.folded or row.node.mapped
+        return (
+            self._widths[row.node] + Segment(self._label(row)).cell_length + (14 if has_tally or row.is_pointer else 0)
+        )
+
+    def _label(self, row: Row) -> str:
+        label = self.nodes.labels.get((row.parent, row.node)) if row.parent else None
+        return f"“{label}” " if label else ""
+
+    def _line(self, y: int, start: int, stop: int, paint: Paint, selected: str | None) -> list[Segment]:
+        row = self.rows[y]
+        is_chosen = selected is not None and self.node(selected) is row.node
+        first = min(max(0, start // _INDENT), max(0, row.depth - 1))
+        trunks = "".join(
+            ["│  " if row.trunks >> depth & 1 else "   " for depth in range(first, min(row.depth - 1, stop))]
+        )
+        parts = [Segment(trunks, MUTED)]
+        if row.parent:
+            tone = paint.tone([(1 << row.parent.index, 1 << row.node.index)])
+            parts.append(stroke("├─▶" if row.trunks >> row.depth - 1 & 1 else "╰─▶", tone))
+        if row.is_pointer:
+            parts += [Segment(" ↓ ", MUTED), Segment(row.node.name, ACCENT if is_chosen else MUTED)]
+            parts.append(Segment(" (see below) ", MUTED))
+        else:
+            parts += face_row(row.node, 0, self.view, paint, selected if is_chosen else None)
+            parts += tally(row.node, paint) if (cell := paint.cell(row.node)) and cell.instances else ()
+        parts.append(Segment(self._label(row), MUTED))
+        return cropped(parts, start - _INDENT * first, stop - _INDENT * first)
+
+    def box(self, selected: str) -> Box | None:
+        if not (node := self.node(selected)):
+            return None
+        return Box(_INDENT * self.rows[self._homes[node]].depth, self._homes[node], self._widths[node], 1)
+
+    def hit(self, x: int, y: int) -> Hit | None:
+        return Hit(self.rows[y].node.task_id, group_id=self.rows[y].node.folded) if 0 <= y < self.height else None
+
+    def neighbour(self, selected: str, dx: int, dy: int) -> str | None:
+        """Up and down go by rows; left goes to the parent, and right to the first child."""
+        if not (node := self.node(selected)):
+            return None
+        y = self._homes[node]
+        if dx:
+            found = self.rows[y].parent if dx < 0 else next(iter(node.children), None)
+        else:
+            rows = (self.rows[other] for other in range(y + dy, self.height if dy > 0 else -1, dy))
+            found = next((row.node for row in rows if not row.is_pointer), None)
+        return found.task_id if found else None
+
+
+def _rows(nodes: list[Node]) -> list[Row]:
+    parents_left = {node: len(node.parents) for node in nodes}
+    stack = [Row(node, None, 0, 0, False) for node in reversed(nodes) if not node.parents]
+    rows = []
+    while stack:
+        row = stack.pop()
+        parents_left[row.node] -= 1
+        if parents_left[row.node] > 0:
+            rows.append(row._replace(is_pointer=True))
+            continue
+        rows.append(row)
+        for from_last, child in enumerate(reversed(row.node.children)):
+            stack.append(Row(child, row.node, row.depth + 1, row.trunks | bool(from_last) << row.depth, False))
+    return rows

@@ -1,0 +1,75 @@
+"""A node with its box, one row at a time."""
+
+from math import ceil
+
+from rich.segment import Segment
+
+from dagtui.drawing.canvas import EAST, LINES, NORTH, SOUTH, WEST
+from dagtui.drawing.faces import face_row, instance_grid, text_rows
+from dagtui.drawing.glyphs import ACCENT, MUTED
+from dagtui.drawing.layout.shapes import Block
+from dagtui.drawing.paint import Paint
+from dagtui.drawing.strokes import DECIDER_BOX, FOLDED_BOX, PLAIN_BOX, cropped
+from dagtui.drawing.view import Direction, View
+
+
+def block_row(block: Block, row: int, view: View, paint: Paint, selected: str | None) -> list[Segment]:
+    """`selected` is None unless it is in this block."""
+    node, down = block.node, view.direction is Direction.DOWN
+    style = ACCENT if selected is not None else paint.mark(node).style
+    if view.compact:
+        inside = inside_row(block, row, view, paint, selected)
+        return inside if down or block.height == 1 else _forked(inside, block, row, _face_rows(block, view).start)
+    corners = FOLDED_BOX if node.folded else DECIDER_BOX if node.decides else PLAIN_BOX
+    flat, upright, exit_down, exit_right = corners[4:]
+    if row == 0:
+        return [Segment(corners[0] + flat * (block.width - 2) + corners[1], style)]
+    if row == block.height - 1:
+        edge = "".join([exit_down if down and x in block.exits else flat for x in range(1, block.width - 1)])
+        return [Segment(corners[2] + edge + corners[3], style)]
+    right = exit_right if not down and row in block.exits else upright
+    return [Segment(upright, style), *inside_row(block, row, view, paint, selected), Segment(right, style)]
+
+
+def instance_at(block: Block, x: int, y: int, view: View) -> int:
+    """The index of the instance that is written at a cell of the picture, or -1."""
+    columns, pitch = instance_grid(block.node)
+    row = y - block.y - _face_rows(block, view).start - text_rows(block.node, view)
+    column = (x - block.x - (2 if view.compact else 3)) // (pitch or 1)
+    index = row * columns + column
+    return index if row >= 0 and 0 <= column < columns and index < block.node.instances else -1
+
+
+def _face_rows(block: Block, view: View) -> range:
+    count = text_rows(block.node, view) + ceil(block.node.instances / instance_grid(block.node)[0])
+    top = (block.height - count) // 2
+    return range(top, top + count)
+
+
+def inside_row(block: Block, row: int, view: View, paint: Paint, selected: str | None) -> list[Segment]:
+    rows, width = _face_rows(block, view), block.width - (0 if view.compact else 2)
+    if row not in rows:
+        return [Segment(" " * width)]
+    face = face_row(block.node, row - rows.start, view, paint, selected)
+    is_text = row - rows.start < text_rows(block.node, view)
+    if view.direction is Direction.DOWN and is_text:
+        indent = (width - Segment.get_line_length(face)) // 2
+    elif view.compact or not is_text:
+        indent = 0 if is_text else 2
+    else:
+        indent = 0 if row == rows.start else 2 if paint.scene.cells else 1
+    return Segment.adjust_line_length([Segment(" " * indent), *face], width)
+
+
+def _forked(inside: list[Segment], block: Block, row: int, name_row: int) -> list[Segment]:
+    """With no box to end at, the wires of a node gather in a fork on each side of its name."""
+
+    def fork(ports: frozenset[int], outward: int, inward: int) -> str:
+        rows = ports | {name_row}
+        upright = NORTH * (min(rows) < row <= max(rows)) | SOUTH * (min(rows) <= row < max(rows))
+        if len(rows) == 1:
+            return "─" if row in ports and outward == EAST else " "
+        return LINES[upright | outward * (row in ports) | inward * (row == name_row)]
+
+    left, right = fork(block.entries, WEST, EAST), fork(block.exits, EAST, WEST)
+    return [Segment(left, MUTED), *cropped(inside, 1, block.width - 1), Segment(right, MUTED)]

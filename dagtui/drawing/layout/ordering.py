@@ -1,0 +1,120 @@
+"""The order within each layer: few crossings, and each group in one piece."""
+
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
+
+from dagtui.drawing.layout.layers import Layer, Slot
+
+_MOST_LINKS_FOR_SUGIYAMA = 700  # past this, its time grows too fast
+_SWEEPS = 3
+
+
+def order(layers: list[Layer]) -> list[Layer]:
+    """The best of some tries. The first keeps the order in which the tasks were written, and wins a tie."""
+    fewest, best = _improved(layers, _walk_order(layers))
+    if fewest and sum(len(slot.ups) for layer in layers for slot in layer) <= _MOST_LINKS_FOR_SUGIYAMA:
+        count, other = _improved(layers, _sugiyama_order(layers))
+        best = other if count < fewest else best
+    return [_framed(layer) for layer in best]
+
+
+def _walk_order(layers: list[Layer]) -> dict[Slot, float]:
+    keys: dict[Slot, float] = {}
+    stack = [slot for layer in layers for slot in layer if not slot.ups][::-1]
+    while stack:
+        if (slot := stack.pop()) not in keys:
+            keys[slot] = len(keys)
+            stack += reversed(slot.downs)
+    return keys
+
+
+def _sugiyama_order(layers: list[Layer]) -> dict[Slot, float]:
+    from fast_sugiyama import from_edges
+
+    numbers = {slot: number for number, slot in enumerate(slot for layer in layers for slot in layer)}
+    links = sorted({(number, numbers[below]) for slot, number in numbers.items() for below in slot.downs})
+    places = from_edges(links).to_dict()
+    return {slot: places.get(number, (0, 0))[0] for slot, number in numbers.items()}
+
+
+def _improved(layers: list[Layer], keys: Mapping[Slot, float]) -> tuple[int, list[Layer]]:
+    current: list[Layer] = []
+    for layer in layers:
+        current.append(_sorted(layer, keys, current[-1] if current else []))
+    fewest, best = _crossings(current), list(current)
+    for sweep in range(2 * _SWEEPS):
+        if not fewest:
+            break
+        step = 1 if sweep % 2 else -1
+        ranks = range(len(current))[::step]
+        for rank in ranks[1:]:
+            current[rank] = _sorted(current[rank], _pulls(current[rank], step), current[rank - step])
+        if (count := _crossings(current)) < fewest:
+            fewest, best = count, list(current)
+    return fewest, best
+
+
+def _pulls(layer: Layer, step: int) -> dict[Slot, float]:
+    """The mean position of each slot's neighbours. A slot with none stays beside the one before it."""
+    pulls, pull = {}, -1.0
+    for slot in layer:
+        if neighbours := slot.ups if step > 0 else slot.downs:
+            pull = sum([other.position for other in neighbours]) / len(neighbours)
+        pulls[slot] = pull
+    return pulls
+
+
+def _sorted(layer: Layer, keys: Mapping[Slot, float], previous: Layer) -> Layer:
+    settled = {group: slot.position for slot in previous for group in slot.groups}
+    result = _nested(layer, keys, settled, 0)
+    for position, slot in enumerate(result):
+        slot.position = position
+    return result
+
+
+def _nested(slots: Layer, keys: Mapping[Slot, float], settled: dict[str, int], depth: int) -> Layer:
+    """Groups move as one. Those that go on from the previous layer keep their order, or their frames would cross."""
+    if all(len(slot.groups) == depth for slot in slots):
+        return sorted(slots, key=keys.__getitem__)
+    units: dict[str | Slot, Layer] = defaultdict(list)
+    for slot in slots:
+        units[slot.groups[depth] if len(slot.groups) > depth else slot].append(slot)
+    ranked = sorted(units, key=lambda unit: fmean([keys[slot] for slot in units[unit]]))
+    going_on = iter(
+        sorted((unit for unit in ranked if isinstance(unit, str) and unit in settled), key=settled.__getitem__)
+    )
+    result = []
+    for unit in (next(going_on) if unit in settled else unit for unit in ranked):
+        result += _nested(units[unit], keys, settled, depth + 1) if isinstance(unit, str) else [unit]
+    return result
+
+
+def _crossings(layers: list[Layer]) -> int:
+    count = 0
+    for layer in layers:
+        reached: list[int] = []
+        for slot in layer:
+            for position in sorted([below.position for below in slot.downs]):
+                count += len(reached) - bisect_right(reached, position)
+                insort(reached, position)
+    return count
+
+
+def _framed(layer: Layer) -> Layer:
+    """The layer with a slot for each side of each frame, and without the slots that only held a group open."""
+    result: Layer = []
+    path: tuple[str, ...] = ()
+    for slot in (*layer, Slot((), size=0)):
+        while path != slot.groups[: len(path)]:
+            result.append(Slot(path, side=1))
+            path = path[:-1]
+        while path != slot.groups:
+            path = slot.groups[: len(path) + 1]
+            result.append(Slot(path, side=-1))
+        if slot.size:
+            result.append(slot)
+    for position, slot in enumerate(result):
+        slot.position = position
+    return result
