@@ -10,3 +10,4 @@ WORKER_BYTES = 2 * 1024**3
 SCRATCH_FILE_BYTES = 256 * 1024**2  # one temporary file
 SCRATCH_BYTES = 1024**3  # all the temporary files of one pipeline file
 VISITOR_RUNS = 100_000  # for each visitor of a served explorer
+VISITOR_BYTES = 1024**3  # for each process of a visitor's
