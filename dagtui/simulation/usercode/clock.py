@@ -1,6 +1,11 @@
 """The simulated clock that users' code reads."""
 
+import os
+import sys
 import time
+from functools import cache
+from types import SimpleNamespace
+from typing import Any
 
 from dagtui.model.instant import SECOND, Instant
 
@@ -29,3 +34,56 @@ class Clock:
 
 
 clock = Clock()
+
+
+class _Traveller:
+    """All that time-machine asks of the object that says what time it is."""
+
+    def time_ns(self) -> int:
+        return clock.now * 1000
+
+
+def install() -> None:
+    """Make every way of asking the time read `clock`. Only for the process that runs users' code."""
+    time_machine = _import_time_machine()
+    time_machine.travel(0, tick=False).start()
+    time_machine.traveller_stack[-1] = _Traveller()
+    time.sleep = clock.sleep  # type: ignore[assignment]
+    time.monotonic = lambda: clock.now / SECOND
+    time.monotonic_ns = _Traveller().time_ns
+    os.environ["TZ"] = "UTC"  # as on an Airflow worker, whatever this machine's zone
+    time.tzset()
+
+
+@cache
+def _import_time_machine() -> Any:
+    """Without the test frameworks that it offers to plug into, which take far longer to import than it does."""
+    absent = {"pytest": None, "unittest": SimpleNamespace(TestCase=type("TestCase", (), {}))}
+    stubs: dict[str, Any] = {name: stub for name, stub in absent.items() if name not in sys.modules}
+    sys.modules.update(stubs)
+    try:
+        import time_machine
+    finally:
+        for name in stubs:
+            del sys.modules[name]
+    return time_machine
+
+
+def prepare() -> None:
+    _import_time_machine()
+
+
+def simulate_asyncio(asyncio: Any) -> None:
+    """An event loop with nothing to do but wait moves the clock to its next timer."""
+    selector = asyncio.selector_events.selectors.DefaultSelector
+
+    class HurriedSelector(selector):  # type: ignore[misc, valid-type]
+        def select(self, timeout: float | None = None) -> Any:
+            events = super().select(None if timeout is None else 0)
+            if timeout and not events:
+                clock.sleep(max(timeout, 1 / SECOND))
+            return events
+
+    asyncio.selector_events.selectors = SimpleNamespace(
+        **vars(asyncio.selector_events.selectors) | {"DefaultSelector": HurriedSelector}
+    )

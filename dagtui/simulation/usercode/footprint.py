@@ -1,8 +1,15 @@
 """What one task's code can reach."""
 
 from collections.abc import Callable
+from functools import partial
 
 from dagtui.model.doubts import Doubt, Source
+from dagtui.simulation.usercode.holdings import Holdings
+from dagtui.simulation.usercode.reach import Reach
+from dagtui.simulation.usercode.snapshots import Undo, undo_steps
+from dagtui.simulation.usercode.world import world
+
+_MOST_DOUBTS = 10
 
 
 class Footprint:
@@ -12,6 +19,17 @@ class Footprint:
     """
 
     def __init__(self, *roots: object, made_at: Source | None = None) -> None:
-        self.doubts: tuple[Doubt, ...] = ()  # they hold for every call
-        self.answer_is_unknown = False  # False when the doubts only mark it as assumed: an unset environment variable
-        self.restore: Callable[[], None] | None = None  # call it after each call
+        reach = Reach(roots)
+        traces = list(Holdings(reach, roots).traces(made_at)) if world.trail.has_unknowns else []
+        traces.sort(key=lambda trace: not trace.spoils)
+        first_of_each = {(doubt.kind, doubt.name): doubt for doubt, _ in reversed(traces)}
+        order = dict.fromkeys((doubt.kind, doubt.name) for doubt, _ in traces)
+        self.doubts: tuple[Doubt, ...] = tuple(first_of_each[key] for key in order)[:_MOST_DOUBTS]  # for every call
+        self.answer_is_unknown = any(trace.spoils for trace in traces)  # else the doubts only mark it as assumed
+        steps = undo_steps(reach)
+        self.restore: Callable[[], None] | None = partial(_take, steps) if steps else None  # call it after each call
+
+
+def _take(steps: list[Undo]) -> None:
+    for step in steps:
+        step()

@@ -4,11 +4,15 @@ import sys
 import traceback
 from collections.abc import Iterator
 from types import FrameType
+from typing import Any
 
 from dagtui.model.doubts import Source
 
-user_files: dict[str, str] = {}
-"""The text of each project file that has been run, by path."""
+user_files: dict[str, bytes] = {}
+"""The source of each project file that has been run, by path."""
+
+user_globals: dict[str, dict[str, Any]] = {}
+"""The globals that each of them ran in."""
 
 
 def user_frames(frame: FrameType | None = None) -> Iterator[FrameType]:

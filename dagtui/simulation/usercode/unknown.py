@@ -1,26 +1,228 @@
-"""Values that the simulation cannot know."""
+"""Values that the simulation cannot know.
 
-from typing import Any
+While a file loads, an unknown goes wherever it is sent and gives a neutral answer when it is tested, so that the load
+goes on; the place is recorded. In a task, using one makes the answer unknown unless the result is thrown away, and
+testing one ends the task.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from opcode import opname
+from types import FrameType
+from typing import Any, Self
 
 from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.simulation.usercode import fate
+from dagtui.simulation.usercode.frames import user_files, user_source
+from dagtui.simulation.usercode.marks import doubt_in, mark_for
+from dagtui.simulation.usercode.watch import Interrupted, watch
+from dagtui.simulation.usercode.world import world
+
+_TEXT_DUNDERS = {"__name__", "__qualname__"}
+_VALUE_DUNDERS = {"__version__", "__file__", "__path__", "__members__", "__fields__", "__table__", "__dict__"}
+_SPREADS = {"DICT_MERGE", "DICT_UPDATE", "CALL_FUNCTION_EX"}
+_MOST_TESTS = 200  # of unknowns by one instruction in a row, before it is taken for a loop that waits on one
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
+
+
+def meet(doubt: Doubt) -> None:
+    """Users' code has just been handed an unknown value."""
+    if world.loading:
+        watch.note(doubt, spoils=True)
+    elif watch.instance is not None:
+        watch.note(_placed(doubt), spoils=not fate.is_discarded(is_unknown))
+
+
+def _observe(doubt: Doubt) -> None:
+    """Users' code asks a question of an unknown value."""
+    if world.loading:
+        world.trail.was_observed = True
+        watch.note(doubt, spoils=True)
+    elif watch.instance is not None:
+        spoils = not fate.is_logging(is_unknown)
+        watch.note(_placed(doubt), spoils=spoils)
+        if spoils:
+            raise Interrupted(doubt)
+
+
+def _placed(doubt: Doubt) -> Doubt:
+    """For a package, the line that uses it says more than the line that imports it."""
+    if doubt.source and doubt.kind is not DoubtKind.PACKAGE:
+        return doubt
+    return Doubt(doubt.kind, doubt.name, user_source() or doubt.source)
+
+
+def _instruction(frame: FrameType) -> tuple[str, int]:
+    code = frame.f_code.co_code
+    return opname[code[frame.f_lasti]], code[frame.f_lasti + 1]
+
+
+def _answering(answer: object, is_match: bool = False) -> Callable[..., Any]:
+    def method(self: "Unknown", *others: object) -> object:
+        _observe(self._dagtui_doubt)
+        return not answer if is_match and world.unknowns_match else answer
+
+    return method
 
 
 class Unknown:
-    pass
+    """Its own attributes have a prefix, as every plain name belongs to the value that it stands for."""
+
+    __slots__ = ("__weakref__", "_dagtui_doubt")
+    _dagtui_doubt: Doubt
+
+    def __init__(self, doubt: Doubt) -> None:
+        object.__setattr__(self, "_dagtui_doubt", doubt)
+
+    def _dagtui_derive(self, *others: object) -> Any:
+        meet(self._dagtui_doubt)
+        return self
+
+    def _dagtui_attribute(self, name: str) -> Any:
+        return self._dagtui_derive()
+
+    def _dagtui_call(self, arguments: tuple[object, ...], keywords: dict[str, object]) -> Any:
+        return self._dagtui_derive()
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _TEXT_DUNDERS:
+            return mark_for(self._dagtui_doubt)
+        caller = sys._getframe(1)
+        # Libraries probe for private names to learn what an object can do.
+        is_probe = caller.f_code.co_filename not in user_files or (name.startswith("__") and name not in _VALUE_DUNDERS)
+        if name.startswith("_") and is_probe:
+            raise AttributeError(name)
+        if name == "keys" and _instruction(caller)[0] in _SPREADS:
+            _observe(self._dagtui_doubt)
+            return list
+        return self._dagtui_attribute(name)
+
+    def __call__(self, /, *arguments: object, **keywords: object) -> Any:
+        operation, count = _instruction(sys._getframe(1))
+        # Python passes what a decorator decorates without counting it as an argument.
+        if len(arguments) == 1 and count == 0 and operation in ("CALL", "PRECALL"):
+            from dagtui.simulation.usercode.adapters import decorate
+
+            return decorate(arguments[0], self._dagtui_doubt)
+        if watch.instance is not None and not world.loading and _may_be_filled(arguments, keywords):
+            watch.note(_placed(self._dagtui_doubt), spoils=not fate.is_logging(is_unknown) and fate.passes_a_local())
+        return self._dagtui_call(arguments, keywords)
+
+    def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
+        from dagtui.simulation.usercode.adapters import base_class
+
+        first = next(base for base in bases if is_unknown(base))
+        return (base_class(self._dagtui_doubt),) if first is self else ()
+
+    def __iter__(self) -> Iterator[Self]:
+        _observe(self._dagtui_doubt)
+        operation, count = _instruction(sys._getframe(1))
+        if operation == "UNPACK_EX":
+            return iter([self] * (count + 3))
+        return iter([self] * (count if operation == "UNPACK_SEQUENCE" else 1))
+
+    def __bool__(self) -> bool:
+        _observe(self._dagtui_doubt)
+        if world.loading and _tests.is_endless(sys._getframe(1)):
+            raise Interrupted(self._dagtui_doubt)
+        return True
+
+    def __hash__(self) -> int:
+        meet(self._dagtui_doubt)
+        return len(self._dagtui_doubt.name)
+
+    def __format__(self, specification: str = "") -> str:
+        meet(self._dagtui_doubt)
+        return mark_for(self._dagtui_doubt)
+
+    def __repr__(self) -> str:
+        return self.__format__()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self._dagtui_derive()
+
+    def __exit__(self, *error: object) -> None:
+        return None
+
+    def __reduce__(self) -> tuple[type, tuple[Doubt]]:
+        return Unknown, (self._dagtui_doubt,)
+
+    def __deepcopy__(self, memo: object = None) -> Self:
+        return self
+
+    def __await__(self) -> Iterator[None]:
+        yield from ()
+        return self._dagtui_derive()  # type: ignore[no-any-return]
+
+    async def __aenter__(self) -> Any:
+        return self._dagtui_derive()
+
+    async def __aexit__(self, *error: object) -> None:
+        return None
+
+    __fspath__ = __repr__
+    __copy__ = __deepcopy__
+    __enter__ = __getitem__ = __setitem__ = __delitem__ = __delattr__ = __next__ = _dagtui_derive
+    __neg__ = __pos__ = __abs__ = __invert__ = __round__ = _dagtui_derive
+    __eq__ = __contains__ = _answering(False, is_match=True)
+    __ne__ = _answering(True, is_match=True)
+    __lt__ = __le__ = __instancecheck__ = __subclasscheck__ = _answering(False)
+    __gt__ = __ge__ = _answering(True)
+    __int__ = __index__ = __len__ = _answering(1)
+    __float__ = _answering(1.0)
+    __aiter__ = _answering(None)
+
+
+for _operator in _ARITHMETIC.split():
+    setattr(Unknown, f"__{_operator}__", Unknown._dagtui_derive)
+    setattr(Unknown, f"__r{_operator}__", Unknown._dagtui_derive)
+
+
+class _TestCounter:
+    def __init__(self) -> None:
+        self._frame: FrameType | None = None
+        self._count = 0
+
+    def is_endless(self, frame: FrameType) -> bool:
+        self._count = self._count + 1 if frame is self._frame else 0
+        self._frame = frame
+        return self._count > _MOST_TESTS and fate.is_in_while_loop(frame)
+
+
+_tests = _TestCounter()
+
+
+def _may_be_filled(arguments: tuple[object, ...], keywords: dict[str, object]) -> bool:
+    return any(isinstance(value, list | dict | set | bytearray) for value in (*arguments, *keywords.values()))
 
 
 def unknown(kind: DoubtKind, name: str) -> Any:
     """A new unknown value. Made during a task, it is noted in `watch`."""
-    raise NotImplementedError
+    doubt = Doubt(kind, name, user_source())
+    meet(doubt)
+    return Unknown(doubt)
 
 
 def is_unknown(value: object) -> bool:
-    return type(value) is Unknown
+    return issubclass(type(value), Unknown)
 
 
 def first_doubt(value: object) -> Doubt | None:
     """The doubt of an unknown value, of text made from one, or of the first such thing in a container."""
-    raise NotImplementedError
+    if value is None or type(value) is bool or type(value) is int:
+        return None
+    pending, seen = [value], set()
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            if doubt := doubt_in(item):
+                return doubt
+        elif isinstance(item, Unknown):
+            return item._dagtui_doubt
+        elif isinstance(item, dict | list | tuple | set | frozenset) and id(item) not in seen:
+            seen.add(id(item))
+            pending += [*item, *item.values()][::-1] if isinstance(item, dict) else [*item][::-1]
+    return None
 
 
 def shaped_by(value: object) -> bool:
@@ -28,4 +230,6 @@ def shaped_by(value: object) -> bool:
 
     For a stand-in that takes a schedule, a date, an id, a trigger rule or an edge: on True, use a default.
     """
-    raise NotImplementedError
+    if doubt := first_doubt(value):
+        world.trail.shaping[doubt] = None
+    return doubt is not None

@@ -4,6 +4,7 @@ from typing import NoReturn, Protocol
 
 from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.world import world
 
 _MOST_DOUBTS = 20
 
@@ -47,6 +48,9 @@ class Watch:
 
     def note(self, doubt: Doubt, *, spoils: bool = False) -> None:
         """Record a doubt. One that `spoils` makes the answer unknown, and the first such one leads the list."""
+        if world.loading:
+            world.trail.record(doubt, spoils)
+            return
         leads = spoils and not self._answer_is_unknown
         self._answer_is_unknown |= spoils
         others = [known for known in self.doubts if (known.kind, known.name) != (doubt.kind, doubt.name)]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -11,6 +13,7 @@ from dagtui.model.project import Project
 from dagtui.model.scenario import Scenario
 from dagtui.simulation.usercode.frames import user_source
 from dagtui.simulation.usercode.masking import Masker
+from dagtui.simulation.usercode.trail import Trail
 
 if TYPE_CHECKING:
     from dagtui.simulation.profile import Profile
@@ -21,12 +24,18 @@ _MOST_PLACES = 10
 
 class World:
     profile: Profile
+    import_module: Callable[[str], Any]  # as users' code would get it
+    import_ahead: Callable[[str, dict[str, Any], tuple[str, ...], int], object]  # as `__import__`; None on failure
 
     def __init__(self) -> None:
         self.project = Project(root="", dag_folder="")
         self.scenario = Scenario()
         self.config: dict[str, str] = {}  # keyed as "core.default_timezone"
         self.loading = False  # True while the file is imported
+        self.required: set[tuple[DoubtKind, str]] = set()  # unset inputs that the file cannot load without
+        self.unknowns_match = False  # what `unknown == value` answers while the file loads
+        self.trail = Trail()
+        self.variables: dict[str, str] = {}  # the scenario's, and those set at import
         self.masker = Masker()
         self._inputs: dict[tuple[DoubtKind, str], Input] = {}
 
@@ -34,10 +43,22 @@ class World:
         """Forget the last file, and take on the settings of the next."""
         self.project, self.scenario, self.profile = project, scenario, profile
         self.config = project.config | _settings_in(scenario.env)
+        self.trail = Trail()
+        self.variables = dict(scenario.variables)
         self.masker = Masker()
         self._inputs = {}
         for name, value in (scenario.env | scenario.variables).items():
             self.masker.learn(name, value)
+
+    @property
+    def airflow_home(self) -> str:
+        """Where `dags` is the DAG folder: a real folder if there is one, else the usual place in a deployment."""
+        parent, name = os.path.split(self.project.dag_folder)
+        return parent if name == "dags" else "/opt/airflow"
+
+    def requires(self, kind: DoubtKind, name: str) -> bool:
+        """Whether this unset input must read as unknown, rather than as None."""
+        return (kind, name) in self.required
 
     def note_input(self, kind: DoubtKind, name: str, status: InputStatus, value: str | None = None) -> None:
         known = self._inputs.get((kind, name))

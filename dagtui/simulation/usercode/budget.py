@@ -1,0 +1,92 @@
+"""Stops users' code that runs too long.
+
+A repeating timer looks at `watch.instance`, so a call that ends in time pays nothing.
+"""
+
+import atexit
+import signal
+import sys
+import time
+from types import FrameType
+from typing import Any
+
+from dagtui.model import limits
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.simulation.usercode.clock import real_seconds
+from dagtui.simulation.usercode.frames import source_of, user_files, user_frames
+from dagtui.simulation.usercode.watch import Interrupted, watch
+from dagtui.simulation.usercode.world import world
+
+_TICK = 0.1
+_IDLE_SHARE = 0.01  # of the processor: below it the call is waiting, not starved by a busy machine
+
+
+class _Evictor:
+    """A trace function that raises on each line of users' code, so that no `except` can hold the call back."""
+
+    def __init__(self, instance: object, doubt: Doubt) -> None:
+        self._instance, self._doubt = instance, doubt
+
+    def __call__(self, frame: FrameType, event: str, argument: object) -> Any:
+        if watch.instance is not self._instance:
+            sys.settrace(None)
+        elif event == "line" and frame.f_code.co_filename in user_files:
+            raise Interrupted(self._doubt)
+
+    def __del__(self) -> None:
+        # Python drops a trace function that raises. This is the moment to put the next one in its place.
+        frame = sys._getframe().f_back
+        if watch.instance is self._instance and frame and frame.f_trace is None:
+            _evict(frame, self._doubt)
+
+
+def _evict(frame: FrameType, doubt: Doubt) -> None:
+    sys.settrace(_stop_tracing_after(watch.instance))
+    for running in user_frames(frame):
+        running.f_trace = running.f_trace or _Evictor(watch.instance, doubt)
+
+
+def _stop_tracing_after(instance: object) -> Any:
+    def on_call(frame: FrameType, event: str, argument: object) -> None:
+        if watch.instance is not instance:
+            sys.settrace(None)
+
+    return on_call
+
+
+class _Timer:
+    def __init__(self) -> None:
+        self._instance: tuple[object, ...] | None = None
+        self._began = self._began_working = 0.0
+        self._doubt: Doubt | None = None
+
+    def tick(self, number: int, frame: FrameType | None) -> None:
+        instance = watch.instance
+        if instance is not self._instance:
+            self._instance, self._doubt = instance, None
+            self._began, self._began_working = real_seconds(), time.process_time()
+        elif instance is not None and frame and (running := next(user_frames(frame), frame)):
+            if self._doubt:  # it caught the first interruption
+                _evict(frame, self._doubt)
+                raise Interrupted(self._doubt)
+            self._check(running)
+
+    def _check(self, running: FrameType) -> None:
+        allowed = limits.LOAD_SECONDS if world.loading else limits.TASK_SECONDS
+        waited, worked = real_seconds() - self._began, time.process_time() - self._began_working
+        if worked < allowed and (waited < allowed or worked > waited * _IDLE_SHARE):
+            return
+        source = source_of(running) if running.f_code.co_filename in user_files else None
+        self._doubt = Doubt(DoubtKind.BUDGET, f"{allowed:g} s of time", source)
+        watch.note(self._doubt, spoils=True)
+        raise Interrupted(self._doubt)
+
+
+def _tick_every(seconds: float) -> None:
+    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+
+
+def install() -> None:
+    signal.signal(signal.SIGALRM, _Timer().tick)
+    _tick_every(_TICK)
+    atexit.register(_tick_every, 0)  # Python puts the fatal default handler back as it exits

@@ -1,0 +1,133 @@
+"""`os.environ`, watched: what users' code reads becomes an input, and what a task writes is gone for the next."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
+from dagtui.simulation.usercode.frames import user_files, user_source
+from dagtui.simulation.usercode.unknown import first_doubt, meet, unknown
+from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
+
+if TYPE_CHECKING:
+    _Environ = os._Environ[str]
+else:
+    _Environ = os._Environ
+
+_GO_BETWEENS = {"getenv", "setdefault", "expandvars"}
+
+
+class _Journal:
+    """What to put back. Undoing waits for the next use of the environment, so other tasks pay nothing."""
+
+    def __init__(self) -> None:
+        self.instance: object = None
+        self.for_task: dict[str, str | None] = {}
+        self.for_file: dict[str, str | None] = {}
+
+    def catch_up(self) -> None:
+        if self.for_task and watch.instance is not self.instance:
+            _put_back(self.for_task)
+
+    def remember(self, key: str) -> None:
+        self.catch_up()
+        self.instance = watch.instance
+        if world.loading or watch.instance is not None:
+            (self.for_file if world.loading else self.for_task).setdefault(key, _stored(key))
+
+
+_journal = _Journal()
+
+
+def _stored(key: str) -> str | None:
+    try:
+        return _Environ.__getitem__(os.environ, key)
+    except KeyError:
+        return None
+
+
+def _put_back(values: dict[str, str | None]) -> None:
+    while values:
+        key, value = values.popitem()
+        if value is not None:
+            _Environ.__setitem__(os.environ, key, value)
+        elif _stored(key) is not None:
+            _Environ.__delitem__(os.environ, key)
+
+
+def _asked_by_user() -> bool:
+    frame = sys._getframe(3)
+    while frame.f_code.co_name in _GO_BETWEENS and frame.f_back and frame.f_code.co_filename not in user_files:
+        frame = frame.f_back
+    return frame.f_code.co_filename in user_files
+
+
+def _read(key: Any, if_unset: InputStatus) -> Any:
+    """The value, an unknown, or None."""
+    _journal.catch_up()
+    if doubt := first_doubt(key):
+        return unknown(doubt.kind, doubt.name)
+    value = _stored(key)
+    if not _asked_by_user():
+        return value
+    if value is not None:
+        if doubt := first_doubt(value):
+            meet(doubt)
+        elif key not in _journal.for_task:
+            world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.SUPPLIED, value)
+        return value
+    if key == "AIRFLOW_HOME":
+        world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.DEFAULT, world.airflow_home)
+        return world.airflow_home
+    if if_unset is InputStatus.UNKNOWN or (
+        if_unset is InputStatus.UNSET and world.requires(DoubtKind.ENVIRONMENT, key)
+    ):
+        world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.UNKNOWN)
+        return unknown(DoubtKind.ENVIRONMENT, key)
+    world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.UNSET)
+    if watch.instance is not None:
+        watch.note(Doubt(DoubtKind.ENVIRONMENT, key, user_source()))
+    return None
+
+
+class _WatchedEnviron(_Environ):
+    def __getitem__(self, key: str) -> Any:
+        # `expandvars` and `setdefault` cope with an unset variable, so it is unknown only where it is indexed.
+        is_indexed = sys._getframe(1).f_code.co_filename in user_files
+        value = _read(key, InputStatus.UNKNOWN if is_indexed else InputStatus.DEFAULT)
+        if value is None:
+            raise KeyError(key)
+        return value
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = _read(key, InputStatus.UNSET if default is None or default == "" else InputStatus.DEFAULT)
+        return default if value is None else value
+
+    def __contains__(self, key: object) -> bool:
+        return _read(key, InputStatus.UNSET) is not None
+
+    def __iter__(self) -> Any:
+        _journal.catch_up()
+        return super().__iter__()
+
+    def __setitem__(self, key: str, value: str) -> None:
+        _journal.remember(key)
+        super().__setitem__(key, str(value) if first_doubt(value) else value)
+
+    def __delitem__(self, key: str) -> None:
+        _journal.remember(key)
+        super().__delitem__(key)
+
+
+def install() -> None:
+    os.environ.__class__ = _WatchedEnviron
+
+
+def reset() -> None:
+    """Undo what an earlier load wrote, and set the scenario's variables. Call it while `world.loading`."""
+    _put_back(_journal.for_task)
+    _put_back(_journal.for_file)
+    os.environ.update(world.scenario.env)
+    for name, value in os.environ.items():
+        world.masker.learn(name, value)

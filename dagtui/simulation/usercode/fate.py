@@ -1,0 +1,186 @@
+"""Proves, from the source, that users' code throws a value away. Whatever cannot be proved counts as kept."""
+
+import ast
+import re
+from collections.abc import Callable
+from enum import IntEnum
+from functools import cache
+from types import CodeType, FrameType
+
+from dagtui.simulation.usercode.frames import user_files, user_frames
+from dagtui.simulation.usercode.syntax import FUNCTIONS, Tree, first_name, last_name, span_at, tree_of
+
+_LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical", "log", "success", "trace", "msg"}
+_LOGGER = re.compile(r"log", re.IGNORECASE)
+_PRINTS = {"print", "pprint"}
+_HARMLESS_CALLS = {"str", "repr", "len", "type", "format"}
+_CARRIERS = (ast.JoinedStr, ast.FormattedValue, ast.BinOp, ast.Await, ast.Tuple, ast.List, ast.Dict, ast.keyword)
+
+
+class Fate(IntEnum):
+    LOGGED = 0
+    DROPPED = 1
+    RETURNED = 2
+    KEPT = 3
+
+
+class Tracker:
+    """Follows a value through one function. `is_inert` says whether a global name holds a placeholder."""
+
+    def __init__(self, tree: Tree, is_inert: Callable[[str], bool]) -> None:
+        self._tree, self._is_inert = tree, is_inert
+        self._followed: set[str] = set()
+
+    def fate(self, node: ast.AST) -> Fate:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [(alias.asname or alias.name).partition(".")[0] for alias in node.names]
+            return max(self._fate_of_local(node, name) for name in names)
+        if isinstance(node, ast.With):  # entering or leaving it
+            return max(self.fate(item.context_expr) for item in node.items)
+        match parent := self._tree.parents.get(node):
+            case ast.Expr():
+                return Fate.DROPPED
+            case ast.Return() | ast.Lambda():
+                return Fate.RETURNED
+            case ast.withitem(optional_vars=None):
+                return Fate.DROPPED
+            case (
+                ast.Assign(targets=[ast.Name(id=name)])
+                | ast.AnnAssign(target=ast.Name(id=name))
+                | ast.withitem(optional_vars=ast.Name(id=name))
+            ):
+                return self._fate_of_local(parent, name)
+            case ast.Attribute() | ast.Subscript() if parent.value is node:
+                return self.fate(parent) if isinstance(parent.ctx, ast.Load) else Fate.DROPPED
+            case ast.Call() if parent.func is node:
+                return self.fate(parent)
+            case ast.Call():
+                return self._fate_of_argument(parent)
+        return self.fate(parent) if isinstance(parent, _CARRIERS) else Fate.KEPT
+
+    def _fate_of_argument(self, call: ast.Call) -> Fate:
+        if is_log_call(call):
+            return Fate.LOGGED if self.fate(call) <= Fate.DROPPED else Fate.KEPT
+        if last_name(call) in _HARMLESS_CALLS or self._is_inert(first_name(call)):
+            return self.fate(call)
+        return Fate.KEPT
+
+    def _fate_of_local(self, binding: ast.AST, name: str) -> Fate:
+        scope = self._tree.scope_of(binding)
+        if not isinstance(scope, FUNCTIONS):
+            return Fate.KEPT
+        if name in self._followed:
+            return Fate.LOGGED
+        self._followed.add(name)
+        fate = Fate.DROPPED
+        for node in ast.walk(scope):
+            if isinstance(node, ast.Global | ast.Nonlocal) and name in node.names:
+                return Fate.KEPT
+            if isinstance(node, ast.Name) and node.id in ("locals", "vars", "eval"):
+                return Fate.KEPT
+            if isinstance(node, ast.AugAssign) and first_name(node.target) == name:
+                return Fate.KEPT
+            if isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Load):
+                use = self.fate(node)
+                fate = max(fate, Fate.KEPT if use is Fate.RETURNED and self._tree.scope_of(node) is not scope else use)
+        return fate
+
+
+def is_log_call(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Attribute(value=logger, attr=method)) if method in _LOG_METHODS:
+            return bool(_LOGGER.search(last_name(logger)))
+        case ast.Call(keywords=keywords) if last_name(node) in _PRINTS:
+            return all(keyword.arg != "file" for keyword in keywords)
+    return False
+
+
+def _is_guarded(tree: Tree, node: ast.AST) -> bool:
+    """Whether the function would notice a failure here, and so could act on whether the call worked."""
+    for parent in tree.ancestors(node):
+        if isinstance(parent, FUNCTIONS):
+            break
+        if isinstance(parent, ast.Try | ast.TryStar) and node in parent.body:
+            harmless = all(_only_logs(handler.body) for handler in parent.handlers)
+            if parent.handlers and not (harmless and _only_calls(parent.body) and not parent.orelse):
+                return True
+        if isinstance(parent, ast.With) and any(last_name(item.context_expr) == "suppress" for item in parent.items):
+            return True
+        node = parent
+    return False
+
+
+def _only_logs(body: list[ast.stmt]) -> bool:
+    return all(isinstance(line, ast.Pass) or (isinstance(line, ast.Expr) and is_log_call(line.value)) for line in body)
+
+
+def _only_calls(body: list[ast.stmt]) -> bool:
+    """One call, with nothing after it that a failure would leave undone."""
+    return isinstance(body[0], ast.Expr) and _only_logs(body[1:])
+
+
+_sites: dict[tuple[str, CodeType, int], tuple[Fate, bool, bool]] = {}
+
+
+def _site(frame: FrameType, is_placeholder: Callable[[object], bool]) -> tuple[Fate, bool, bool]:
+    """The fate of what a frame is working out, whether a handler guards it, and whether it is a call that logs."""
+    code = frame.f_code
+    key = code.co_filename, code, frame.f_lasti
+    if key not in _sites:
+        tree, names = tree_of(code.co_filename), frame.f_globals
+        node = tree.node_at(span_at(code, frame.f_lasti))
+        if node is None:
+            _sites[key] = Fate.KEPT, True, False
+        else:
+            fate = Tracker(tree, lambda name: is_placeholder(names.get(name))).fate(node)
+            _sites[key] = fate, _is_guarded(tree, node), is_log_call(node)
+    return _sites[key]
+
+
+def is_discarded(is_placeholder: Callable[[object], bool]) -> bool:
+    """Whether the running code throws away what it is working out, and would not notice if that failed."""
+    frames = list(user_frames())
+    if any(_site(frame, is_placeholder)[1] for frame in frames):
+        return False
+    for frame in frames:
+        fate = _site(frame, is_placeholder)[0]
+        if fate is not Fate.RETURNED:
+            return fate is not Fate.KEPT
+        if not frame.f_back or frame.f_back.f_code.co_filename not in user_files:
+            break
+    return False
+
+
+def is_logging(is_placeholder: Callable[[object], bool]) -> bool:
+    """Whether the running code is writing a log line, or working out a part of one."""
+    frame = next(user_frames(), None)
+    if frame is None:
+        return False
+    fate, _, logs = _site(frame, is_placeholder)
+    return logs or fate is Fate.LOGGED
+
+
+def passes_a_local() -> bool:
+    """Whether the running call is given a variable that is read again later: the callee may have filled it."""
+    frame = next(user_frames(), None)
+    return frame is None or _passes_a_local(frame.f_code.co_filename, frame.f_code, frame.f_lasti)
+
+
+@cache
+def _passes_a_local(path: str, code: CodeType, offset: int) -> bool:
+    tree = tree_of(path)
+    call = tree.node_at(span_at(code, offset))
+    if not isinstance(call, ast.Call):
+        return True
+    passed = {node.id for node in (*call.args, *(word.value for word in call.keywords)) if isinstance(node, ast.Name)}
+    later = (node for node in ast.walk(tree.scope_of(call)) if isinstance(node, ast.Name))
+    return any(node.id in passed and node.lineno > (call.end_lineno or 0) for node in later)
+
+
+def is_in_while_loop(frame: FrameType) -> bool:
+    """True for a library's frame too, as its source is not at hand."""
+    if frame.f_code.co_filename not in user_files:
+        return not frame.f_globals.get("__name__", "").startswith("dagtui.")
+    tree = tree_of(frame.f_code.co_filename)
+    node = tree.node_at(span_at(frame.f_code, frame.f_lasti))
+    return node is not None and any(isinstance(outer, ast.While) for outer in (node, *tree.ancestors(node)))

@@ -1,0 +1,123 @@
+"""Users' files as syntax trees, parsed only when an unknown makes it worth it."""
+
+import ast
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import islice
+from types import CodeType
+from typing import TypeAlias
+
+from dagtui.simulation.usercode.frames import user_files
+
+Span: TypeAlias = tuple[int | None, int | None, int | None, int | None]
+"""Line, last line, column and end column, as `co_positions` gives them."""
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+SCOPES = (*FUNCTIONS, ast.ClassDef, ast.Module)
+
+
+def span_at(code: CodeType, offset: int) -> Span:
+    return next(islice(code.co_positions(), max(offset, 0) // 2, None))
+
+
+def span_of(node: ast.expr | ast.stmt) -> Span:
+    return node.lineno, node.end_lineno, node.col_offset, node.end_col_offset
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` of `a.b.c`, or of a call of it."""
+    match node:
+        case ast.Name(id=name) | ast.Attribute(attr=name):
+            return name
+        case ast.Call(func=called):
+            return last_name(called)
+    return ""
+
+
+def first_name(node: ast.AST) -> str:
+    """`a` of `a.b()[0].c`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+class Tree:
+    def __init__(self, path: str, source: bytes) -> None:
+        self.path = path
+        self.module = ast.parse(source)
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self._by_end: dict[tuple[int | None, int | None], list[ast.expr | ast.stmt]] = {}
+        self.nodes: list[ast.AST] = [self.module]  # outer ones first
+        for node in self.nodes:
+            if isinstance(node, ast.expr | ast.stmt):
+                self._by_end.setdefault((node.end_lineno, node.end_col_offset), []).append(node)
+            for child in ast.iter_child_nodes(node):
+                if not isinstance(child, ast.expr_context):
+                    self.parents[child] = node
+                    self.nodes.append(child)
+
+    def node_at(self, span: Span) -> ast.expr | ast.stmt | None:
+        """The node of an instruction. Python moves the start of a method call that spans lines, so go by the end."""
+        ending = self._by_end.get((span[1], span[3]), [])
+        exact = [node for node in ending if span_of(node) == span]
+        return (exact or ending or [None])[-1]
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def scope_of(self, node: ast.AST) -> ast.AST:
+        for parent in self.ancestors(node):
+            # Decorators, defaults and base classes are worked out in the scope around a definition.
+            if isinstance(parent, SCOPES) and (
+                isinstance(node, ast.stmt | ast.arg) or node is getattr(parent, "body", None)
+            ):
+                return parent
+            if not isinstance(node, ast.arg):
+                node = parent
+        return self.module
+
+    def definition_of(self, code: CodeType) -> ast.AST:
+        """The function with this code, or the whole module if it cannot be told."""
+        found = self._functions.get(code.co_firstlineno, [])
+        return found[0] if found else self.module
+
+    @cached_property
+    def calls_by_name(self) -> dict[str, list[ast.Call]]:
+        calls: dict[str, list[ast.Call]] = {}
+        for node in self.nodes:
+            if isinstance(node, ast.Call):
+                calls.setdefault(last_name(node), []).append(node)
+        return calls
+
+    @cached_property
+    def calls_by_line(self) -> dict[int, list[ast.Call]]:
+        """By the line that a frame reports while it makes the call."""
+        calls: dict[int, list[ast.Call]] = {}
+        for call in (call for named in self.calls_by_name.values() for call in named):
+            for line in {call.lineno, call.func.end_lineno or call.lineno}:
+                calls.setdefault(line, []).append(call)
+        return calls
+
+    @cached_property
+    def _functions(self) -> dict[int, list[ast.AST]]:
+        by_line: dict[int, list[ast.AST]] = {}
+        for node in self.nodes:
+            if isinstance(node, FUNCTIONS):
+                first = [*getattr(node, "decorator_list", ()), node][0]
+                by_line.setdefault(first.lineno, []).append(node)
+        # Two lambdas on one line cannot be told apart, so their whole statement stands for each.
+        return {
+            line: nodes
+            if len(nodes) == 1
+            else [next(n for n in (nodes[0], *self.ancestors(nodes[0])) if isinstance(n, ast.stmt))]
+            for line, nodes in by_line.items()
+        }
+
+
+_parse = cache(Tree)
+
+
+def tree_of(path: str) -> Tree:
+    return _parse(path, user_files[path])

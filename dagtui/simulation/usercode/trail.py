@@ -1,0 +1,44 @@
+"""Where the import of a file met things that are not known."""
+
+import ast
+from types import CodeType
+from typing import NamedTuple
+
+from dagtui.model.doubts import Doubt
+from dagtui.simulation.usercode.frames import user_frames
+from dagtui.simulation.usercode.syntax import Tree, span_at
+
+
+class Trace(NamedTuple):
+    doubt: Doubt
+    spoils: bool  # False for an unset environment variable or a random number: the value is only assumed
+
+
+class Trail:
+    def __init__(self) -> None:
+        self.shaping: dict[Doubt, None] = {}  # an ordered set: the unknowns that shaped a graph or a schedule
+        self.has_unknowns = False  # a placeholder was imported, or a place is marked
+        self.was_observed = False  # an unknown was tested, counted or looped over
+        self._sites: dict[str, dict[tuple[CodeType, int], dict[Trace, None]]] = {}
+        self._marks: dict[Tree, dict[ast.AST | None, list[Trace]]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._sites)
+
+    def record(self, doubt: Doubt, spoils: bool) -> None:
+        """Mark the expression that is running, and the calls that led to it."""
+        self.has_unknowns = True
+        self._marks.clear()
+        for frame in user_frames():
+            code = frame.f_code
+            sites = self._sites.setdefault(code.co_filename, {})
+            sites.setdefault((code, frame.f_lasti), {})[Trace(doubt, spoils)] = None
+            if code.co_name == "<module>":
+                break
+
+    def marks_in(self, tree: Tree) -> dict[ast.AST | None, list[Trace]]:
+        if tree not in self._marks:
+            marks = self._marks[tree] = {}
+            for site, traces in self._sites.get(tree.path, {}).items():
+                marks.setdefault(tree.node_at(span_at(*site)), []).extend(traces)
+        return self._marks[tree]

@@ -1,0 +1,134 @@
+"""Airflow's settings, version and plugins. A setting that the project does not give is unknown."""
+
+import json
+import os
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Any
+
+from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
+from dagtui.simulation.schedule.settings import default_timezone
+from dagtui.simulation.usercode.adapters import inherited
+from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.unknown import unknown
+from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
+
+_NO_FALLBACK: Any = object()
+PROJECT_MODULES = ("airflow", "airflow.version", "airflow.configuration", "airflow.settings")
+VERSIONS = {2: "2.11.2", 3: "3.4.1"}
+
+
+def _folders() -> dict[str, str]:
+    home = world.airflow_home
+    return {"core.dags_folder": world.project.dag_folder, "core.plugins_folder": os.path.join(home, "plugins")}
+
+
+def _getter(convert: Callable[[str], object]) -> Callable[..., Any]:
+    def get(section: str, key: str, fallback: Any = _NO_FALLBACK, **_: Any) -> Any:
+        setting, variable = f"{section}.{key}".lower(), f"AIRFLOW__{section}__{key}".upper()
+        if setting in _folders():
+            return _folders()[setting]
+        if setting in world.config:
+            world.note_input(DoubtKind.ENVIRONMENT, variable, InputStatus.SUPPLIED, world.config[setting])
+            return convert(world.config[setting])
+        if setting == "core.default_timezone":
+            return "utc"
+        if fallback is _NO_FALLBACK:
+            world.note_input(DoubtKind.ENVIRONMENT, variable, InputStatus.UNKNOWN)
+            return unknown(DoubtKind.ENVIRONMENT, variable)
+        world.note_input(DoubtKind.ENVIRONMENT, variable, InputStatus.DEFAULT, str(fallback))
+        if watch.instance is not None:
+            watch.note(Doubt(DoubtKind.ENVIRONMENT, variable, user_source()))
+        return fallback
+
+    return get
+
+
+class Configuration:
+    """`airflow.configuration.conf`."""
+
+    get = get_mandatory_value = staticmethod(_getter(str))
+    getint = staticmethod(_getter(int))
+    getfloat = staticmethod(_getter(float))
+    getjson = staticmethod(_getter(json.loads))
+    getlist = staticmethod(_getter(lambda text: [item.strip() for item in text.split(",")]))
+    getboolean = staticmethod(_getter(lambda text: text.partition("#")[0].strip().lower() in ("t", "true", "1")))
+
+    def __getitem__(self, section: str) -> Any:
+        return unknown(DoubtKind.ENVIRONMENT, f"AIRFLOW__{section}__*".upper())
+
+    def __getattr__(self, name: str) -> Any:
+        return inherited(self, name, Doubt(DoubtKind.UNSUPPORTED, f"conf.{name}", user_source()))
+
+
+conf = Configuration()
+
+
+class AirflowPlugin:
+    name: str | None = None
+
+
+def provide_session(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The session is unknown: the simulation has no database."""
+    place = [*signature(function).parameters, "session"].index("session")
+
+    @wraps(function)
+    def with_session(*arguments: Any, **keywords: Any) -> Any:
+        if len(arguments) <= place and "session" not in keywords:
+            keywords["session"] = unknown(DoubtKind.UNSUPPORTED, "Airflow's database")
+        return function(*arguments, **keywords)
+
+    return with_session
+
+
+def import_string(path: str) -> Any:
+    module, dot, name = str(path).rpartition(".")
+    if not dot:
+        raise ImportError(f"{path} doesn't look like a module path")
+    try:
+        return getattr(world.import_module(module), name)
+    except AttributeError:
+        raise ImportError(f"Module {module!r} has no {name!r}") from None
+
+
+def mask_secret(secret: Any, name: str | None = None) -> None:
+    world.masker.learn(name or "secret", secret)
+
+
+def settings_of(module: str) -> dict[str, object]:
+    """The names, in one of `PROJECT_MODULES`, whose values depend on the project that is loaded."""
+    home, version = world.airflow_home, VERSIONS[world.profile.major]
+    dags, plugins = _folders().values()
+    names: dict[str, dict[str, object]] = {
+        "airflow": {"__version__": version},
+        "airflow.version": {"version": version},
+        "airflow.configuration": {"AIRFLOW_HOME": home, "get_airflow_home": lambda: home},
+        "airflow.settings": {
+            "AIRFLOW_HOME": home,
+            "DAGS_FOLDER": dags,
+            "PLUGINS_FOLDER": plugins,
+            "TIMEZONE": default_timezone(),
+        },
+    }
+    return names[module]
+
+
+_GETTERS: dict[str, object] = {name: getattr(conf, name) for name in ("get", "getint", "getfloat", "getboolean")}
+
+EXPORTS: dict[str, dict[str, object]] = {
+    "airflow.configuration": {"conf": conf},
+    "2:airflow.configuration": _GETTERS,
+    "3:airflow.sdk": {"conf": conf},
+    "3:airflow.sdk.configuration": {"conf": conf},
+    "airflow.settings": {"conf": conf, "json": json},
+    "airflow.version": {},
+    "airflow.plugins_manager": {"AirflowPlugin": AirflowPlugin},
+    "airflow.utils.session": {"provide_session": provide_session, "NEW_SESSION": None},
+    "airflow.utils.db": {"provide_session": provide_session},
+    "airflow.utils.module_loading": {"import_string": import_string},
+    "3:airflow.sdk.module_loading": {"import_string": import_string},
+    "2:airflow.utils.log.secrets_masker": {"mask_secret": mask_secret},
+    "3:airflow.sdk.log": {"mask_secret": mask_secret},
+}

@@ -1,0 +1,112 @@
+"""Placeholders for packages that are not loaded: providers, the rest of Airflow, and everything else.
+
+No list of names is kept. What a name is, is told from its spelling and from how the file uses it.
+"""
+
+import builtins
+import re
+import sys
+from functools import cache
+from typing import Any
+
+from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
+from dagtui.simulation.usercode import adapters
+from dagtui.simulation.usercode.frames import user_files, user_frames, user_source
+from dagtui.simulation.usercode.reach import habits_of
+from dagtui.simulation.usercode.unknown import Unknown, meet, shaped_by
+from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
+from dagtui.standin.foreign_tasks import foreign_group, is_operator_name, operator_class
+
+_EXCEPTION_NAME = re.compile(r"[A-Z]\w*(Error|Exception|Warning)$|(Error|Exception)$")
+_CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]")
+_CAUGHT_OR_RAISED = re.compile(rb"^[ \t]*(?:except\b([^:]*):|raise[ \t]+([\w.]+))", re.MULTILINE)
+
+
+class Placeholder(Unknown):
+    """An unknown that may turn out to be an operator, a task group or an exception."""
+
+    __slots__ = ("_dagtui_path",)
+    _dagtui_path: str  # its dotted name; empty for the result of a call
+
+    def __init__(self, doubt: Doubt, path: str) -> None:
+        super().__init__(doubt)
+        object.__setattr__(self, "_dagtui_path", path)
+
+    @property
+    def __all__(self) -> list[str]:
+        """For `import *`: the names that the importing file uses and that nothing else has given it."""
+        frame = sys._getframe(1)
+        habits = habits_of(frame.f_code)
+        return [name for name in habits.names if name not in frame.f_globals and not hasattr(builtins, name)]
+
+    def _dagtui_attribute(self, name: str) -> Any:
+        if not self._dagtui_path:
+            return self._dagtui_derive()
+        return placeholder(f"{self._dagtui_path}.{name}")
+
+    def _dagtui_call(self, arguments: tuple[object, ...], keywords: dict[str, Any]) -> Any:
+        doubt, path = self._dagtui_doubt, self._dagtui_path
+        if world.loading:
+            owner, _, method = path.rpartition(".")
+            if "task_id" in keywords and method == "partial":
+                return operator_class(owner).partial(**keywords)
+            if "task_id" in keywords:
+                return operator_class(path or doubt.name)(**keywords)
+            if "group_id" in keywords and (group := foreign_group(path, keywords)):
+                shaped_by(self)
+                return group
+            if any(value is sys._getframe(2).f_globals for value in (*arguments, *keywords.values())):
+                shaped_by(self)  # a factory, given `globals()` to put its DAGs in
+        if doubt.kind is DoubtKind.CONNECTION:
+            doubt = _connection_of(doubt, keywords)
+        meet(doubt)
+        return Placeholder(doubt, "")
+
+
+def _connection_of(hook: Doubt, keywords: dict[str, Any]) -> Doubt:
+    ids = [value for name, value in keywords.items() if name.endswith("conn_id") and isinstance(value, str)]
+    if not ids:
+        return hook
+    world.note_input(DoubtKind.CONNECTION, ids[0], InputStatus.UNKNOWN)
+    return Doubt(DoubtKind.CONNECTION, ids[0], user_source())
+
+
+def placeholder_module(name: str) -> Any:
+    world.note_input(DoubtKind.PACKAGE, name.partition(".")[0], InputStatus.UNKNOWN)
+    world.trail.has_unknowns = True
+    return Placeholder(Doubt(DoubtKind.PACKAGE, name, user_source()), name)
+
+
+def placeholder(path: str) -> Any:
+    """What stands for a dotted name in a package that is not loaded."""
+    name = path.rpartition(".")[2]
+    if is_operator_name(name):
+        return operator_class(path)
+    if _EXCEPTION_NAME.match(name) or (_CLASS_NAME.match(name) and _is_caught_or_raised(name)):
+        return _exception_class(path)
+    if path.startswith("airflow") and name.endswith("Hook"):
+        doubt = Doubt(DoubtKind.CONNECTION, name, user_source())
+    else:
+        is_core = path.startswith("airflow.") and not path.startswith(("airflow.providers.", "airflow.contrib."))
+        doubt = Doubt(DoubtKind.UNSUPPORTED if is_core else DoubtKind.PACKAGE, path, user_source())
+    world.trail.has_unknowns = True
+    if not world.loading and watch.instance is not None:
+        meet(doubt)
+    return Placeholder(doubt, path)
+
+
+@cache
+def _exception_class(path: str) -> type:
+    return adapters.exception_class(Doubt(DoubtKind.PACKAGE, path))
+
+
+def _is_caught_or_raised(name: str) -> bool:
+    frame = next(user_frames(), None)
+    return frame is not None and name.encode() in _exception_words(user_files[frame.f_code.co_filename])
+
+
+@cache
+def _exception_words(source: bytes) -> set[bytes]:
+    clauses = b" ".join(caught or raised for caught, raised in _CAUGHT_OR_RAISED.findall(source))
+    return set(re.findall(rb"(\w+)\b(?!\.)", clauses))

@@ -1,0 +1,189 @@
+"""Variables and connections. What the scenario does not supply is unknown."""
+
+import json
+import logging
+import os
+from typing import Any
+
+from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
+from dagtui.simulation.usercode.adapters import inherited
+from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.unknown import first_doubt, unknown
+from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
+
+_NO_DEFAULT: Any = object()
+
+
+def _stored(key: str) -> Any:
+    """As in Airflow, the environment comes before the database."""
+    if (value := os.environ.get(f"AIRFLOW_VAR_{key.upper()}")) is not None and key not in world.scenario.variables:
+        return value
+    written = None if world.loading else watch.variables.read(key)
+    return world.variables.get(key) if written is None else written
+
+
+def _read(key: Any, default: Any, as_json: bool) -> Any:
+    if doubt := first_doubt(key):
+        return unknown(doubt.kind, doubt.name)
+    key = str(key)
+    value = _stored(key)
+    if doubt := first_doubt(value):
+        return unknown(doubt.kind, doubt.name)
+    if value is not None:
+        if value == world.variables.get(key, value) and (key in world.variables or _is_in_environment(key)):
+            world.note_input(DoubtKind.VARIABLE, key, InputStatus.SUPPLIED, value)
+        world.masker.learn(key, value)
+        return json.loads(value) if as_json else value
+    is_empty = default is None or (type(default) in (str, dict, list) and not default)
+    if default is _NO_DEFAULT or (is_empty and world.requires(DoubtKind.VARIABLE, key)):
+        world.note_input(DoubtKind.VARIABLE, key, InputStatus.UNKNOWN)
+        return unknown(DoubtKind.VARIABLE, key)
+    shown = default if isinstance(default, str) else json.dumps(default, default=lambda _: "…", skipkeys=True)
+    world.note_input(DoubtKind.VARIABLE, key, InputStatus.DEFAULT, shown)
+    if watch.instance is not None:
+        watch.note(Doubt(DoubtKind.VARIABLE, key, user_source()))
+    return default
+
+
+def _is_in_environment(key: str) -> bool:
+    return f"AIRFLOW_VAR_{key.upper()}" in os.environ
+
+
+def _write(key: str, value: Any) -> None:
+    if not world.loading:
+        watch.variables.write(str(key), value)
+    elif value is None:
+        world.variables.pop(str(key), None)
+    else:
+        world.variables[str(key)] = value
+
+
+class _Variables:
+    def __init__(self, key: str | None = None, value: Any = None, description: str | None = None, **more: Any) -> None:
+        self.key, self.value, self.val, self.description = key, value, more.get("val", value), description
+
+    @staticmethod
+    def set(key: str, value: Any, description: str | None = None, serialize_json: bool = False, **_: Any) -> None:
+        if doubt := first_doubt(value):
+            _write(key, unknown(doubt.kind, doubt.name))
+        else:
+            _write(key, json.dumps(value, indent=2) if serialize_json else str(value))
+
+    @staticmethod
+    def delete(key: str, **_: Any) -> None:
+        _write(key, None)
+
+
+class _UnknownColumns(type):
+    def __getattr__(cls, name: str) -> Any:
+        return inherited(cls, name, Doubt(DoubtKind.UNSUPPORTED, f"{cls.__name__}.{name}", user_source()))
+
+
+class Variable(_Variables, metaclass=_UnknownColumns):
+    """`airflow.models.Variable`."""
+
+    @staticmethod
+    def get(key: str, default_var: Any = _NO_DEFAULT, deserialize_json: bool = False) -> Any:
+        return _read(key, default_var, deserialize_json)
+
+    @classmethod
+    def setdefault(cls, key: str, default: Any, description: str | None = None, deserialize_json: bool = False) -> Any:
+        value = _read(key, default, deserialize_json)
+        if value is default:
+            cls.set(key, default, serialize_json=deserialize_json)
+        return value
+
+    @classmethod
+    def update(cls, key: str, value: Any, serialize_json: bool = False, **_: Any) -> None:
+        cls.set(key, value, serialize_json=serialize_json)
+
+
+class SdkVariable(_Variables, metaclass=_UnknownColumns):
+    """`airflow.sdk.Variable`, which calls its default `default`."""
+
+    @staticmethod
+    def get(key: str, default: Any = _NO_DEFAULT, deserialize_json: bool = False) -> Any:
+        return _read(key, default, deserialize_json)
+
+    @classmethod
+    async def aget(cls, *arguments: Any, **keywords: Any) -> Any:
+        return cls.get(*arguments, **keywords)
+
+    @classmethod
+    async def aset(cls, *arguments: Any, **keywords: Any) -> None:
+        cls.set(*arguments, **keywords)
+
+
+def connection(conn_id: Any = None, *_: Any, **keywords: Any) -> Any:
+    """Its host, login and all the rest are unknown."""
+    if doubt := first_doubt(conn_id):
+        return unknown(doubt.kind, doubt.name)
+    world.note_input(DoubtKind.CONNECTION, str(conn_id), InputStatus.UNKNOWN)
+    return unknown(DoubtKind.CONNECTION, str(conn_id))
+
+
+class _Accessor:
+    """`var.value`, `var.json` or `conn` in a template or a context."""
+
+    def __init__(self, read: Any) -> None:
+        self._read = read
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_") or key in ("jinja_pass_arg", "unsafe_callable", "alters_data"):
+            raise AttributeError(key)
+        return self._read(key, _NO_DEFAULT)
+
+    def get(self, key: str, default: Any = _NO_DEFAULT, **named: Any) -> Any:
+        return self._read(key, default)
+
+
+def var_accessors() -> dict[str, _Accessor]:
+    """The context's `var`."""
+    return {
+        "value": _Accessor(lambda key, default: _read(key, default, as_json=False)),
+        "json": _Accessor(lambda key, default: _read(key, default, as_json=True)),
+    }
+
+
+def conn_accessor() -> _Accessor:
+    """The context's `conn`."""
+    return _Accessor(connection)
+
+
+class Connection(metaclass=_UnknownColumns):
+    """One that users' code fills in itself keeps its fields; one that is looked up is unknown."""
+
+    get = get_connection_from_secrets = staticmethod(connection)
+
+    def __init__(self, conn_id: str | None = None, conn_type: str | None = None, **fields: Any) -> None:
+        vars(self).update(fields, conn_id=conn_id, conn_type=conn_type)
+
+    def __getattr__(self, name: str) -> Any:
+        return inherited(self, name, Doubt(DoubtKind.CONNECTION, str(vars(self).get("conn_id")), user_source()))
+
+
+class BaseHook:
+    get_connection = get_connections = get_hook = staticmethod(connection)
+    log = logging.getLogger("airflow.task.hooks")
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> Any:
+        return inherited(self, name, Doubt(DoubtKind.CONNECTION, type(self).__name__, user_source()))
+
+
+SdkVariable.__name__ = SdkVariable.__qualname__ = "Variable"
+
+EXPORTS: dict[str, dict[str, object]] = {
+    "airflow.models": {"Variable": Variable, "Connection": Connection},
+    "airflow.models.variable": {"Variable": Variable},
+    "airflow.models.connection": {"Connection": Connection},
+    "airflow.hooks.base": {"BaseHook": BaseHook},
+    "2:airflow.hooks.base_hook": {"BaseHook": BaseHook},
+    "3:airflow.sdk": {"Variable": SdkVariable, "Connection": Connection, "BaseHook": BaseHook},
+    "3:airflow.sdk.definitions.variable": {"Variable": SdkVariable},
+    "3:airflow.sdk.definitions.connection": {"Connection": Connection},
+    "3:airflow.sdk.bases.hook": {"BaseHook": BaseHook},
+}

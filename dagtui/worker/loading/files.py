@@ -1,0 +1,85 @@
+"""How users' code sees the disk: deployed paths lead to the project, and what is missing is unknown, not absent."""
+
+import builtins
+import io
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import wraps
+from types import FrameType
+from typing import Any
+
+from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
+from dagtui.simulation.usercode.frames import source_of, user_files
+from dagtui.simulation.usercode.unknown import Unknown, first_doubt
+from dagtui.simulation.usercode.watch import Interrupted, watch
+from dagtui.simulation.usercode.world import world
+from dagtui.worker.loading.deployment import local_path
+
+_GO_BETWEENS = frozenset(
+    ["bz2", "codecs", "configparser", "fileinput", "genericpath", "glob", "gzip", "jinja2", "lzma", "os", "pathlib", "shutil", "tarfile", "zipfile"]
+)
+"""Libraries that touch the files that they are told to, and none of their own."""
+
+read_files: dict[str, None] = {}
+"""An ordered set of the project's data files and folders that were read."""
+
+
+def _asker(frame: FrameType | None) -> FrameType | None:
+    """The users' frame that this access is for."""
+    while frame and frame.f_code.co_filename not in user_files:
+        module = frame.f_globals.get("__name__", "")
+        is_seal = module.startswith("dagtui.worker.seal")
+        if frame.f_code.co_name in ("makedirs", "mkdir") or not (is_seal or module.partition(".")[0] in _GO_BETWEENS):
+            return None
+        frame = frame.f_back
+    return frame
+
+
+def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]:
+    @wraps(function)
+    def access(*arguments: Any, **keywords: Any) -> Any:
+        caller = sys._getframe(1)
+        mode = arguments[1] if len(arguments) > 1 else keywords.get("mode", "r")
+        if not arguments or not isinstance(arguments[0], str | os.PathLike) or not (asker := _asker(caller)):
+            return function(*arguments, **keywords)
+        asked = os.fsdecode(arguments[0])
+        if isinstance(mode, str) and "r" not in mode:
+            return function(*arguments, **keywords)
+        path = local_path(asked)
+        if world.loading and path.startswith(world.project.root):
+            read_files[os.path.normpath(path)] = None
+        try:
+            return function(path, *arguments[1:], **keywords)
+        except (FileNotFoundError, NotADirectoryError):
+            doubt = _missing(asked, asker)
+            if not (world.loading and reads):
+                raise
+        if asker is caller:
+            return Unknown(doubt)
+        raise Interrupted(doubt)
+
+    return access
+
+
+def _missing(path: str, asker: FrameType) -> Doubt:
+    doubt = first_doubt(path)
+    if doubt is None:
+        doubt = Doubt(DoubtKind.FILE, path.replace(tempfile.gettempdir(), "/tmp"), source_of(asker))
+        world.note_input(doubt.kind, doubt.name, InputStatus.UNKNOWN)
+    if world.loading:
+        world.trail.was_observed = True
+    if watch.instance is not None:
+        watch.note(doubt, spoils=True)
+    return doubt
+
+
+def install() -> None:
+    builtins.open = io.open = _watched(io.open, reads=True)
+    for name, reads in (("listdir", True), ("scandir", True), ("stat", False), ("lstat", False)):
+        original, watched = getattr(os, name), _watched(getattr(os, name), reads=reads)
+        setattr(os, name, watched)
+        for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if original in abilities:
+                abilities.add(watched)

@@ -1,0 +1,190 @@
+"""What `import` gives users' code: the project's modules, the standard library, the stand-in, or a placeholder."""
+
+import builtins
+import importlib
+import importlib.util
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+from typing import Any
+
+from dagtui.simulation.usercode import clock
+from dagtui.simulation.usercode.frames import user_files
+from dagtui.simulation.usercode.unknown import first_doubt, unknown
+from dagtui.simulation.usercode.watch import Interrupted, watch
+from dagtui.simulation.usercode.world import world
+from dagtui.standin.providers import placeholder_module
+from dagtui.worker.loading.airflow_modules import AirflowModules
+from dagtui.worker.loading.deployment import local_path
+from dagtui.worker.loading.sources import ProjectLoader
+
+PURE_PACKAGES = frozenset(
+    ["attr", "attrs", "dateutil", "jinja2", "markupsafe", "pendulum", "pytz", "typing_extensions", "yaml"]
+)
+
+_real_import = builtins.__import__
+_real_import_module = importlib.import_module
+_real_spec_from_file = importlib.util.spec_from_file_location
+
+
+class Importer:
+    """Our own code and real libraries import as usual: only what users' code asks for is decided here."""
+
+    def __init__(self) -> None:
+        self._library_path = list(sys.path)
+        self._roots: tuple[str, ...] = ()
+        self._real: frozenset[str] = frozenset()
+        self._project_names: set[str] = set()  # of top-level modules
+        self._placeholder_names: set[str] = set()
+        self._airflow = AirflowModules()
+        self._imported_by_task: list[str] = []
+        self._importing_task: object = None
+
+    def install(self) -> None:
+        self._library_path = list(sys.path)
+        sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+        builtins.__import__ = self._import
+        importlib.import_module = self._import_module
+        importlib.util.spec_from_file_location = _spec_from_file
+        world.import_module, world.import_ahead = self.module, self._import_ahead
+
+    def reset(self, roots: tuple[str, ...], allowed_packages: tuple[str, ...]) -> None:
+        for name in [name for name in sys.modules if name.partition(".")[0] in self._project_names]:
+            del sys.modules[name]
+        allowed = {package.partition(".")[0].replace("-", "_") for package in allowed_packages}
+        self._roots, self._real = roots, (PURE_PACKAGES | sys.stdlib_module_names | allowed) - {"airflow"}
+        self._project_names, self._placeholder_names, self._airflow = set(), set(), AirflowModules()
+        sys.path[:] = self._library_path
+        sys.path_importer_cache.clear()
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        if name.partition(".")[0] not in self._project_names:
+            return None if path else PathFinder.find_spec(name, self._library_path)
+        spec = PathFinder.find_spec(name, self._search_path() if path is None else path)
+        if spec and spec.origin and isinstance(spec.loader, SourceFileLoader):
+            spec.loader = ProjectLoader(name, spec.origin)
+            if not world.loading:
+                self._importing_task = watch.instance
+                self._imported_by_task.append(name)
+        return spec
+
+    def module(self, name: str, wanted: Sequence[str] = ()) -> Any:
+        """The module with this absolute name, ready to give the `wanted` names."""
+        if doubt := first_doubt(name):
+            return unknown(doubt.kind, doubt.name)
+        top = name.partition(".")[0]
+        if top == "airflow":
+            return self._airflow.module(name, wanted)
+        if top in self._real or top == "__main__":
+            is_new = "asyncio" not in sys.modules
+            _real_import(name, None, None, wanted)
+            if is_new and "asyncio" in sys.modules:
+                clock.simulate_asyncio(sys.modules["asyncio"])
+            return sys.modules[name]
+        if self._is_in_project(top) and (module := self._project_module(name, wanted)):
+            return module
+        return placeholder_module(name)
+
+    def _project_module(self, name: str, wanted: Sequence[str]) -> ModuleType | None:
+        while self._imported_by_task and watch.instance is not self._importing_task:
+            sys.modules.pop(self._imported_by_task.pop(), None)  # each task starts in a new process
+        top = name.partition(".")[0]
+        try:
+            _real_import(name, None, None, wanted)
+        except ModuleNotFoundError as error:
+            if f"{name}.".startswith(f"{error.name}.") and _may_hide_a_package(top):
+                return None
+            raise
+        module = sys.modules[name]
+        is_whole = all(hasattr(module, each) for each in wanted if each != "*")
+        return module if is_whole or not _may_hide_a_package(top) else None
+
+    def _is_in_project(self, top: str) -> bool:
+        if top in self._project_names:
+            return True
+        if top in self._placeholder_names and sys.path == self._library_path:
+            return False
+        if top == "dagtui" or PathFinder.find_spec(top, self._search_path()) is None:
+            self._placeholder_names.add(top)
+            return False
+        self._project_names.add(top)
+        for name in [name for name in sys.modules if name.partition(".")[0] == top]:
+            del sys.modules[name]  # a library of ours with the same name, which we hold on to by other means
+        return True
+
+    def _search_path(self) -> list[str]:
+        """What users' code put before Python's own path, the project's roots, then what it put after."""
+        entries = [os.fspath(entry) for entry in sys.path if isinstance(entry, str | os.PathLike)]
+        split = next((place for place, entry in enumerate(entries) if entry in self._library_path), 0)
+        before, after = (
+            [local_path(e) for e in part if e not in self._library_path] for part in (entries[:split], entries[split:])
+        )
+        return [*before, *self._roots, *after]
+
+    def _import(self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> Any:
+        if not _is_users(globals or sys._getframe(1).f_globals):
+            return _real_import(name, globals, locals, fromlist, level)
+        if level:
+            name = importlib.util.resolve_name("." * level + name, _package_of(globals))
+        module = self.module(name, fromlist or ())
+        if fromlist or "." not in name:
+            return module
+        top = name.partition(".")[0]
+        return self.module(top) if isinstance(module, ModuleType) else placeholder_module(top)
+
+    def _import_module(self, name: str, package: str | None = None) -> Any:
+        if not _is_users(sys._getframe(1).f_globals):
+            return _real_import_module(name, package)
+        return self.module(importlib.util.resolve_name(name, package) if isinstance(name, str) else name)
+
+    def _import_ahead(self, name: str, globals: dict[str, Any], wanted: tuple[str, ...], level: int) -> object:
+        """Import now, as part of the load, a project module that a task will import, so that it can be looked into."""
+        if not level and (
+            name.partition(".")[0] in {*self._real, "airflow"} or not self._is_in_project(name.partition(".")[0])
+        ):
+            return None
+        before = watch.instance, world.loading
+        watch.instance, world.loading = ("import", name), True
+        try:
+            return self._import(name, globals, None, wanted, level)
+        except (Exception, SystemExit, Interrupted):
+            return None  # the task will meet the same error
+        finally:
+            watch.instance, world.loading = before
+
+
+def _is_users(namespace: dict[str, Any]) -> bool:
+    """Code in a project file, or text that it passed to `exec`."""
+    if namespace.get("__file__") in user_files:
+        return True
+    return namespace.get("__spec__") is None and namespace.get("__name__") not in sys.modules
+
+
+def _package_of(namespace: dict[str, Any]) -> str:
+    if not (package := namespace.get("__package__")):
+        raise ImportError("attempted relative import with no known parent package")
+    return str(package)
+
+
+def _may_hide_a_package(top: str) -> bool:
+    """A bare folder, such as `docker/` or `dbt/`, would lose to an installed package of its name."""
+    module = sys.modules.get(top)
+    if module is None or getattr(module, "__file__", None):
+        return False
+    holds_the_dags = any(f"{world.project.dag_folder}/".startswith(f"{folder}/") for folder in module.__path__)
+    gave_code = any(
+        name.startswith(f"{top}.") and getattr(each, "__file__", None) for name, each in sys.modules.items()
+    )
+    return not holds_the_dags and not gave_code
+
+
+def _spec_from_file(name: str, location: Any = None, **options: Any) -> ModuleSpec | None:
+    if location and "loader" not in options and _is_users(sys._getframe(1).f_globals):
+        location = local_path(os.fspath(location))
+        options["loader"] = ProjectLoader(name, location)
+    return _real_spec_from_file(name, location, **options)
+
+
+importer = Importer()

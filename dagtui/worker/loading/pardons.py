@@ -1,0 +1,167 @@
+"""Lets a load go on past a place that failed only because of an unknown.
+
+An unknown cannot pass for a number in C code, or be found in a dictionary. When that stops a load, the place is
+pardoned and the file is loaded again: there, and only there, a failure now gives an unknown.
+"""
+
+import ast
+import builtins
+import traceback
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.simulation.usercode.bindings import guards
+from dagtui.simulation.usercode.frames import user_files
+from dagtui.simulation.usercode.origins import traces_of
+from dagtui.simulation.usercode.syntax import Span, Tree, last_name, span_at, span_of, tree_of
+from dagtui.simulation.usercode.trail import Trace
+from dagtui.simulation.usercode.unknown import Unknown, first_doubt, meet
+from dagtui.simulation.usercode.watch import Interrupted
+from dagtui.simulation.usercode.world import world
+
+_HOOK = "__dagtui_pardons__"
+_UNWRAPPABLE = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
+_NEVER_PARDONED = (SyntaxError, ImportError, MemoryError, RecursionError)
+_CAN_BE_UNSET = (DoubtKind.ENVIRONMENT, DoubtKind.VARIABLE)
+
+
+class Pardons:
+    errors = (Exception, SystemExit, Interrupted)
+
+    def __init__(self) -> None:
+        self._doubts: list[Doubt] = []
+        self._places: dict[str, dict[tuple[type, Span], int]] = {}  # each with its index in `_doubts`
+
+    def reset(self) -> None:
+        self._places.clear()
+        setattr(builtins, _HOOK, self)
+
+    def grant(self, error: BaseException) -> bool:
+        """Whether an unknown is behind the error. If so, the next load gets further."""
+        if not self._is_pardonable(error) or not (place := _failed_node(error)):
+            return False
+        tree, node = place
+        traces = _causes(error, tree, node)
+        if doubt := next((trace.doubt for trace in traces if trace.spoils), None):
+            places = self._places.setdefault(tree.path, {})
+            if (type(node), span_of(node)) not in places:
+                places[type(node), span_of(node)] = len(self._doubts)
+                self._doubts.append(doubt)
+                return True
+        unset = {(doubt.kind, doubt.name) for doubt, _ in traces if doubt.kind in _CAN_BE_UNSET} - world.required
+        world.required |= unset
+        return bool(unset)
+
+    def compile(self, path: str, source: bytes) -> CodeType | None:
+        if path not in self._places:
+            return None
+        module = _Wrapper(self._places[path]).visit(ast.parse(source))
+        return compile(ast.fix_missing_locations(module), path, "exec", dont_inherit=True)  # type: ignore[no-any-return]
+
+    def attempt(self, index: int, expression: Callable[[], object]) -> object:
+        try:
+            return expression()
+        except self.errors as error:
+            return self.absorb(index, error)
+
+    def absorb(self, index: int, error: BaseException, lost_statements: bool = False) -> object:
+        if not world.loading or not self._is_pardonable(error):
+            raise error
+        doubt = _doubt_of(error) or self._doubts[index]
+        meet(doubt)
+        if lost_statements or _came_from_standin(error):
+            world.trail.shaping[doubt] = None
+        return Unknown(doubt)
+
+    def _is_pardonable(self, error: BaseException) -> bool:
+        out_of_time = isinstance(error, Interrupted) and error.doubt.kind is DoubtKind.BUDGET
+        return isinstance(error, self.errors) and not out_of_time and not isinstance(error, _NEVER_PARDONED)
+
+
+pardons = Pardons()
+
+
+def _failed_node(error: BaseException) -> tuple[Tree, ast.expr | ast.stmt] | None:
+    entry, innermost = error.__traceback__, None
+    while entry:
+        innermost = entry if entry.tb_frame.f_code.co_filename in user_files else innermost
+        entry = entry.tb_next
+    if innermost is None:
+        return None
+    code = innermost.tb_frame.f_code
+    tree = tree_of(code.co_filename)
+    node = tree.node_at(span_at(code, innermost.tb_lasti))
+    if node is None:
+        return None
+    is_target = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+    is_decorator = node in getattr(tree.parents[node], "decorator_list", ())
+    if is_target or is_decorator or any(isinstance(inner, _UNWRAPPABLE) for inner in ast.walk(node)):
+        node = next(outer for outer in (node, *tree.ancestors(node)) if isinstance(outer, ast.stmt))
+    return tree, node
+
+
+def _doubt_of(error: BaseException) -> Doubt | None:
+    return error.doubt if isinstance(error, Interrupted) else first_doubt(error.args)
+
+
+def _causes(error: BaseException, tree: Tree, node: ast.expr | ast.stmt) -> list[Trace]:
+    if doubt := _doubt_of(error):
+        return [Trace(doubt, spoils=True)]
+    names_a_stand_in = any(word in str(error) for word in ("Unknown", "Placeholder", "None"))
+    if _came_from_standin(error) and not names_a_stand_in:
+        return []  # Airflow refuses it whatever the value is
+    is_deliberate = isinstance(node, ast.Raise | ast.Assert) or last_name(node) in ("exit", "quit")
+    parts: list[Any] = list(ast.iter_child_nodes(node)) if isinstance(node, ast.ClassDef) else [node]
+    if isinstance(error, NameError):
+        parts += (guard for each in tree.nodes if last_name(each) == error.name for guard in guards(tree, each))
+    traces = traces_of(tree, [*parts, *(guards(tree, node) if is_deliberate else ())])
+    if not any(trace.spoils for trace in traces) and (doubt := _unknown_in_frame(error, node)):
+        return [Trace(doubt, spoils=True)]
+    return traces
+
+
+def _unknown_in_frame(error: BaseException, node: ast.AST) -> Doubt | None:
+    """An unknown in a variable that the failed node reads."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename in user_files]
+    variables = frames[-1].f_globals | dict(frames[-1].f_locals)
+    return first_doubt([variables.get(inner.id) for inner in ast.walk(node) if isinstance(inner, ast.Name)])
+
+
+def _came_from_standin(error: BaseException) -> bool:
+    passed = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return any(name.startswith("dagtui.standin") for name in passed[-3:])
+
+
+class _Wrapper(ast.NodeTransformer):
+    def __init__(self, places: dict[tuple[type, Span], int]) -> None:
+        self._places = places
+
+    def visit(self, node: ast.AST) -> Any:
+        self.generic_visit(node)
+        if (
+            not isinstance(node, ast.expr | ast.stmt)
+            or (index := self._places.get((type(node), span_of(node)))) is None
+        ):
+            return node
+        if isinstance(node, ast.expr):
+            call = _template(f"{_HOOK}.attempt({index}, lambda: 0)", node).value
+            call.args[1].body = node
+            return call
+        bound = [
+            inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)
+        ]
+        is_block = isinstance(node, ast.For | ast.While | ast.With | ast.If | ast.Try)
+        names = [] if is_block else [node.name] if isinstance(node, ast.ClassDef | ast.FunctionDef) else bound
+        absorb = "".join(f"{name} = " for name in names) + f"{_HOOK}.absorb({index}, _dagtui_error, {is_block})"
+        attempt = _template(f"try: pass\nexcept {_HOOK}.errors as _dagtui_error: {absorb}", node)
+        attempt.body = [node]
+        return attempt
+
+
+def _template(source: str, place: ast.AST) -> Any:
+    statement = ast.parse(source).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement

@@ -1,0 +1,23 @@
+"""Reads and runs the project's files as Python would, with no bytecode left behind."""
+
+from functools import cache
+from importlib.machinery import SourceFileLoader
+from types import CodeType, ModuleType
+
+from dagtui.simulation.usercode.frames import user_files, user_globals
+from dagtui.worker.loading.pardons import pardons
+
+
+@cache
+def _compile(path: str, source: bytes) -> CodeType:
+    return compile(source, path, "exec", dont_inherit=True)
+
+
+class ProjectLoader(SourceFileLoader):
+    def get_code(self, fullname: str | None) -> CodeType:
+        source = user_files[self.path] = self.get_data(self.path)
+        return pardons.compile(self.path, source) or _compile(self.path, source)
+
+    def exec_module(self, module: ModuleType) -> None:
+        user_globals[self.path] = vars(module)
+        exec(self.get_code(self.name), vars(module))
