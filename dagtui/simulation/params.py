@@ -32,7 +32,9 @@ class ParamValidationError(ValueError):
 
 
 class Param:
-    def __init__(self, default: Any = NOTSET, description: str | None = None, source: Any = None, **schema: Any) -> None:
+    def __init__(
+        self, default: Any = NOTSET, description: str | None = None, source: Any = None, **schema: Any
+    ) -> None:
         _check_json(default)
         self.value, self.description, self.source = default, description, source
         self.schema: dict[str, Any] = schema.get("schema", schema)

@@ -38,7 +38,7 @@ class Renderer:
         environment_kwargs: Mapping[str, Any] | None = None,
         native: bool = False,
     ) -> None:
-        paths = [searchpath] if isinstance(searchpath, str | os.PathLike) or is_unknown(searchpath) else searchpath
+        paths: Any = [searchpath] if isinstance(searchpath, str | os.PathLike) or is_unknown(searchpath) else searchpath
         self._searchpath = [folder, *(os.fspath(path) for path in paths or () if not first_doubt(path))]
         self._macros, self._filters, self._options = _known(macros), _known(filters), _known(environment_kwargs)
         self._undefined, self.native = undefined, native
@@ -122,7 +122,7 @@ class Renderer:
             template = self._template(text, is_file=text.endswith(tuple(template_ext)))
             names: Any = _Names(context, template.globals)
             pieces = template.root_render_func(template.new_context(names, shared=True))
-            return self.environment.concat(pieces)  # type: ignore[misc, call-arg]
+            return self.environment.concat(pieces)
         except TemplateNotFound as error:
             return unknown(DoubtKind.FILE, str(error.name))
 

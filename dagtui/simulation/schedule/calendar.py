@@ -1,18 +1,18 @@
 """A DAG's timetable with its zone, dates and catch-up flag: everything that decides which runs exist."""
 
-from datetime import datetime, tzinfo
-from itertools import islice
+from datetime import tzinfo
 
 from pendulum import DateTime
 
 from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.errors import UsageError
-from dagtui.model.instant import Instant, to_instant, to_iso
+from dagtui.model.instant import DAY, Instant, to_instant
 from dagtui.model.limits import MOST_RUNS
 from dagtui.model.pipeline import Schedule
-from dagtui.model.scenario import Backfill, ManualRun, Scenario
+from dagtui.model.scenario import ManualRun, Scenario
 from dagtui.model.states import RunType
 from dagtui.model.timeline import Run, Timeline
+from dagtui.simulation.schedule.backfills import backfill_runs
 from dagtui.simulation.schedule.cron import NoTickError
 from dagtui.simulation.schedule.moments import moment
 from dagtui.simulation.schedule.neighbours import Neighbours
@@ -21,8 +21,9 @@ from dagtui.simulation.schedule.planning import Cursor, Pieces, TimelineBuilder,
 from dagtui.simulation.schedule.settings import current_rules
 from dagtui.simulation.schedule.timetable import UNRESTRICTED, TimeRestriction, Timetable
 from dagtui.simulation.schedule.triggers import CronPartitionTimetable
-from dagtui.simulation.schedule.walk import UnknownAnswerError, consult, instant_of, next_run, run_of, walk
+from dagtui.simulation.schedule.walk import UnknownAnswerError, consult, instant_of, is_built_in, next_run, walk
 from dagtui.simulation.schedule.zones import zone_name
+from dagtui.simulation.usercode.footprint import Footprint
 
 _MOST_CONTINUOUS_RUNS = 100  # that `until` alone brings
 
@@ -42,9 +43,14 @@ class Calendar:
         self.timetable, self.timezone, self.catchup = timetable, timezone, catchup
         self.earliest, self.latest = earliest, latest
         self.neighbours = Neighbours(timetable).of
+        self._summary, self._is_built_in = summary, is_built_in(timetable)
+
+    @property
+    def doubts(self) -> tuple[Doubt, ...]:
+        """Why the plan may be incomplete."""
         # Runs that also wait for assets are shown as if the assets came in time.
-        self.doubts = (Doubt(DoubtKind.UNSUPPORTED, "asset events"),) if timetable.asset_gated else ()
-        self._summary = summary
+        gated = (Doubt(DoubtKind.UNSUPPORTED, "asset events"),) if self.timetable.asset_gated else ()
+        return gated if self._is_built_in else (*gated, *Footprint(self.timetable.timekeeper()).doubts)
 
     def describe(self) -> Schedule:
         keeper = self.timetable.timekeeper()
@@ -52,7 +58,7 @@ class Calendar:
         idle = type(keeper).next_dagrun_info is TrivialTimetable.next_dagrun_info
         return Schedule(
             summary=self._summary or str(self.timetable.summary),
-            cron=keeper.cron_lines(),
+            cron=keeper.cron_lines() if self._is_built_in else (),
             makes_runs=bool(keeper.can_be_scheduled) and not idle,
             waits_for=self.timetable.asset_condition.in_words() if self.timetable.asset_condition else None,
             timezone=zone_name(zone if isinstance(zone, tzinfo) else self.timezone),
@@ -70,7 +76,7 @@ class Calendar:
         extras = TimelineBuilder(dag_id)
         for backfill in scenario.backfills:
             if backfill.dag_id in (None, dag_id):
-                extras.add(self._backfill(backfill, now), "Narrow --backfill.", RunType.BACKFILL)
+                extras.add(backfill_runs(self.timetable, backfill, now), "Narrow --backfill.", RunType.BACKFILL)
         manual = [self.manual_run(run, now) for run in scenario.manual_runs if run.dag_id in (None, dag_id)]
         extras.add([manual], "Narrow --backfill.", RunType.MANUAL)
         place(timeline, extras.timeline)
@@ -114,9 +120,15 @@ class Calendar:
         builder = TimelineBuilder(dag_id)
         until = max(now, to_instant(scenario.until)) if scenario.until else now
         catchup = self.catchup if scenario.catchup is None else scenario.catchup
-        pieces: Pieces = (
-            walk(self.timetable, self._restriction(catchup), now) if self.timetable.can_be_scheduled else ()
-        )
+        restriction = self._restriction(catchup)
+        if (
+            catchup
+            and self.earliest is not None
+            and self._is_built_in
+            and self.timetable.timekeeper().can_start_anywhere()
+        ):
+            restriction = restriction._replace(earliest=moment(self._latest_start(self.earliest, scenario, now)))
+        pieces: Pieces = walk(self.timetable, restriction, now) if self.timetable.can_be_scheduled else ()
         most_coming = None
         if isinstance(self.timetable.timekeeper(), ContinuousTimetable):
             most_coming = _MOST_CONTINUOUS_RUNS
@@ -133,30 +145,14 @@ class Calendar:
         builder.timeline.added = range(due, due)
         return builder.timeline
 
-    def _backfill(self, backfill: Backfill, now: Instant) -> Pieces:
-        start, end = to_instant(backfill.start), to_instant(backfill.end)
-        if start > end:
-            raise UsageError(f"The backfill starts at {to_iso(start)}, after its end at {to_iso(end)}: swap the dates.")
-        restriction = TimeRestriction(moment(start), moment(end), catchup=True)
-        if not current_rules().backfills_only_the_past:
-            return walk(self.timetable, restriction, now)
-        if start >= now:
-            raise UsageError(f"Airflow 3 refuses a backfill that starts in the future, at {to_iso(start)}.")
-        if not self.timetable.periodic:
-            if backfill.dag_id:
-                raise UsageError(f"Airflow 3 refuses to backfill {backfill.dag_id}: its schedule is not periodic.")
-            return ()
-        if self.timetable.partitioned:
-            return self._partition_backfill(backfill.start, backfill.end, now)
-        return Cursor(walk(self.timetable, restriction, now)).due_by(now - 1)
-
-    def _partition_backfill(self, start: datetime, end: datetime, now: Instant) -> Pieces:
-        def ask() -> list[Run]:
-            first, last = moment(to_instant(start)), moment(to_instant(end))
-            infos = self.timetable.iter_partition_dagrun_infos(earliest=first, latest=last)
-            return [run_of(info) for info in islice(infos, MOST_RUNS + 1)]
-
-        try:
-            return [consult(self.timetable, now, ask)]
-        except (NoTickError, UnknownAnswerError):
-            return ()
+    def _latest_start(self, earliest: Instant, scenario: Scenario, now: Instant) -> Instant:
+        """A start date that leaves out only runs that the scenario leaves out."""
+        if scenario.since:
+            earliest = max(earliest, to_instant(scenario.since))
+        reach = DAY
+        while scenario.last_runs is not None and now - reach > earliest:
+            restriction = self._restriction(catchup=True)._replace(earliest=moment(now - reach))
+            if sum(map(len, Cursor(walk(self.timetable, restriction, now)).due_by(now))) > scenario.last_runs:
+                return now - reach
+            reach *= 8
+        return earliest

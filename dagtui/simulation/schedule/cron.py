@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from dagtui.model.instant import DAY, HOUR, MINUTE, SECOND, Instant, to_datetime, to_instant
 from dagtui.simulation.schedule.beats import Beat
 from dagtui.simulation.schedule.rules import ScheduleRules
-from dagtui.simulation.schedule.zones import Zone
+from dagtui.simulation.schedule.zones import LAST_INSTANT, Zone
 
 if TYPE_CHECKING:
     from croniter import croniter
@@ -44,7 +44,7 @@ class RepeatingLine:
     def before(self, wall: int) -> int:
         return self._beat.tick(self._beat.number_from(wall) - 1)
 
-    def beat(self, wall: int) -> Beat | None:
+    def beat(self, wall: int) -> Beat:
         return self._beat
 
 
@@ -64,9 +64,13 @@ class DatedLine(RepeatingLine):
         tick = super().before(wall)
         return min(tick, super().before(self._nearest_day(tick - tick % DAY, False) + DAY))
 
-    def beat(self, wall: int) -> Beat | None:
+    def beat(self, wall: int) -> Beat:
         day = wall - wall % DAY
-        return self._beat._replace(start=day, stop=day + DAY) if self._nearest_day(day, True) == day else None
+        try:
+            busy_day = self._nearest_day(day, True)
+        except NoTickError:
+            busy_day = LAST_INSTANT
+        return self._beat._replace(start=day, stop=day + DAY) if busy_day == day else Beat(DAY, (), 0, day, busy_day)
 
     def _find_day(self, day: int, forward: bool) -> int:
         """The nearest day with ticks, which may be this one."""
@@ -144,7 +148,8 @@ class CronTicks:
     def beat(self, instant: Instant) -> Beat | None:
         """The ticks around the instant, as far as no clock change or irregular day disturbs them."""
         span = self._zone.span(instant)
-        if not span.steady_start <= instant < span.steady_stop or not (beat := self._line.beat(instant + span.offset)):
+        if not span.steady_start <= instant < span.steady_stop:
             return None
+        beat = self._line.beat(instant + span.offset)
         start, stop = max(beat.start - span.offset, span.steady_start), min(beat.stop - span.offset, span.steady_stop)
         return Beat(beat.period, beat.offsets, -span.offset, start, stop)

@@ -9,10 +9,11 @@ from pendulum import UTC, DateTime
 from dagtui.model.instant import Instant
 
 _EPOCH = DateTime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 # The base class's addition keeps the subclass, at a tenth of the cost of pendulum's own.
 _add: Callable[[Any, timedelta], DateTime] = datetime.__add__
 
 
 def moment(instant: Instant) -> DateTime:
     """The instant in UTC."""
-    return _add(_EPOCH, timedelta(0, 0, instant))
+    return _add(_EPOCH, _MICROSECOND * instant)

@@ -20,7 +20,7 @@ class Neighbours:
     def __init__(self, timetable: Timetable) -> None:
         self._timetable = timetable
         self._has_previous = isinstance(timetable, DataIntervalTimetable)
-        self._strides = is_built_in(timetable) and is_built_in(timetable.timekeeper())
+        self._strides = is_built_in(timetable)
         self._stretch: Stretch | None = None
         self._even_dues = range(0)  # of the stretch, if its ticks are evenly spaced
         self._even_length = 0

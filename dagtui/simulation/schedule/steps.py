@@ -14,6 +14,7 @@ from dagtui.simulation.schedule.moments import moment
 from dagtui.simulation.schedule.settings import current_rules
 from dagtui.simulation.schedule.timetable import AirflowTimetableInvalid, Timetable, utcnow
 from dagtui.simulation.schedule.zones import zone_of
+from dagtui.simulation.usercode.unknown import first_doubt
 
 if TYPE_CHECKING:
     from dateutil.relativedelta import relativedelta
@@ -63,7 +64,10 @@ def stretch_after(
     beat: Beat | None, due: Instant, latest: Instant | None, length: int | None, dated: bool = True
 ) -> Stretch | None:
     """What `Timetable.steady_stretch` gives for this beat. See `Stretch` for `length`."""
-    if beat is None or beat.tick(number := beat.number_from(due)) != due or beat.tick(number - 1) < beat.start:
+    if beat is None or not beat.offsets:
+        return None
+    number = beat.number_from(due)
+    if beat.tick(number) != due or beat.tick(number - 1) < beat.start:
         return None
     stop = beat.number_from(beat.stop)
     if latest is not None:  # it bounds the start of a data interval, but the tick of a trigger
@@ -74,7 +78,8 @@ def stretch_after(
 class CronMixin:
     def __init__(self, cron: str, timezone: Any) -> None:
         self._expression = PRESETS.get(cron, cron)
-        self._timezone: tzinfo = pendulum.timezone(timezone) if isinstance(timezone, str) else timezone
+        is_name = isinstance(timezone, str) and not first_doubt(timezone)
+        self._timezone: tzinfo = pendulum.timezone(timezone) if is_name else timezone
 
     @cached_property
     def _ticks(self) -> CronTicks:
@@ -85,6 +90,8 @@ class CronMixin:
         return self._expression
 
     def validate(self) -> None:
+        if not isinstance(self._timezone, tzinfo):
+            raise AirflowTimetableInvalid(f"{self._timezone!r} is not a time zone: give a name such as 'UTC'")
         try:
             read_line(self._expression)
         except ValueError as error:
@@ -106,6 +113,9 @@ class CronMixin:
 
     def cron_lines(self) -> tuple[str, ...]:
         return (self._expression,) if len(self._expression.split()) == 5 else ()
+
+    def can_start_anywhere(self) -> bool:
+        return self._timezone.utcoffset(None) is not None  # a clock change can stall a line, or shift it
 
     def beat(self, tick: Instant) -> Beat | None:
         return self._ticks.beat(tick)

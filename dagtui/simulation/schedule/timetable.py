@@ -110,6 +110,10 @@ class Timetable:
         """The timetable that makes this one's scheduled runs."""
         return self
 
+    def can_start_anywhere(self) -> bool:
+        """Whether a later start date only leaves out runs whose dates are before it."""
+        return False
+
     def steady_stretch(self, due: Instant, latest: Instant | None) -> Stretch | None:
         """The runs after the one that is due at this instant, as far as arithmetic alone gives them."""
         return None

@@ -76,6 +76,10 @@ class CronTriggerTimetable(CronMixin, TriggerTimetable):
         self._interval = stored(interval)
         self._run_immediately = False if run_immediately is None else run_immediately
 
+    def can_start_anywhere(self) -> bool:
+        length = fixed_length(self._interval)
+        return length is not None and length >= 0 and super().can_start_anywhere()
+
     def _calc_first_run(self) -> DateTime:
         now = utcnow()
         past, coming = self._align_to_prev(now), self._align_to_next(now)
@@ -118,6 +122,9 @@ class MultipleCronTriggerTimetable(Timetable):
         if not restriction.catchup and (past := [offer for offer in dated if offer[0] <= utcnow()]):
             return max(past, key=lambda offer: offer[0])[1]
         return min(dated, key=lambda offer: offer[0])[1] if dated else None
+
+    def can_start_anywhere(self) -> bool:
+        return self._timetables[0].can_start_anywhere()
 
     def cron_lines(self) -> tuple[str, ...]:
         lines = tuple(line for timetable in self._timetables for line in timetable.cron_lines())
