@@ -1,0 +1,54 @@
+"""What the surveys of all pipelines share."""
+
+from collections.abc import Iterable
+from contextlib import ExitStack
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dagtui.analysis.reading import SourceReader
+from dagtui.client.simulator import Simulator
+from dagtui.model.findings import CheckSettings
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import Scenario
+from dagtui.project.texts import skim
+
+LATER = timedelta(days=400, hours=1, minutes=1)  # each field of the clock has moved
+
+
+class Bench(ExitStack):
+    """Use it in a `with` block: it may start a second worker."""
+
+    def __init__(
+        self, simulator: Simulator, scenario: Scenario, settings: CheckSettings, pipelines: Iterable[Pipeline]
+    ) -> None:
+        super().__init__()
+        self.simulator, self.settings = simulator, settings
+        self.scenario = simulator.resolve(scenario)
+        assert self.scenario.now is not None
+        self.now = self.scenario.now
+        self.reader = SourceReader()
+        self._named: dict[str, tuple[Simulator, Pipeline] | None] = {one.dag_id: (simulator, one) for one in pipelines}
+        self._later: dict[str, dict[str, Pipeline]] = {}
+
+    def parsed_later(self, pipeline: Pipeline) -> Pipeline | None:
+        """The pipeline as its file makes it `LATER` than now. A file is loaded once, however many it makes."""
+        if pipeline.file not in self._later:
+            files = self.simulator.load(replace(self.scenario, now=self.now + LATER), [pipeline.file])
+            self._later[pipeline.file] = {later.dag_id: later for file in files for later in file.pipelines}
+        return self._later[pipeline.file].get(pipeline.dag_id)
+
+    def named(self, dag_id: str) -> tuple[Simulator, Pipeline] | None:
+        """A pipeline of the DAG folder, even if it is outside the path being checked, and who can simulate it."""
+        if dag_id not in self._named:
+            paths = (Path(file.path) for file in self._whole_folder.project.files)
+            files = self._whole_folder.load(self.scenario, [p for p in paths if p.stem == dag_id or dag_id in skim(p)])
+            found = next((one for file in files for one in file.pipelines if one.dag_id == dag_id), None)
+            self._named[dag_id] = (self._whole_folder, found) if found else None
+        return self._named[dag_id]
+
+    @cached_property
+    def _whole_folder(self) -> Simulator:
+        return self.enter_context(Simulator(Path(self.simulator.project.dag_folder), self.simulator.trust))

@@ -1,0 +1,88 @@
+"""A git revision in a temporary folder. Git is only asked to read: no checkout, index, ref, filter or hook is used."""
+
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory, TemporaryFile
+
+from dagtui.model.errors import UsageError
+
+_SYMLINK, _SUBMODULE = "120000", "160000"
+
+
+def find_commit(path: Path, ref: str) -> str | None:
+    """The commit that `ref` names in the repository around `path`, if there are both."""
+    try:
+        return _git(_folder_of(path), "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}").strip()
+    except UsageError:
+        return None
+
+
+def repository_of(path: Path) -> Path:
+    """Raises UsageError if there is none."""
+    return Path(_git(_folder_of(path), "rev-parse", "--show-toplevel").removesuffix("\n")).resolve()
+
+
+@contextmanager
+def snapshot(repository: Path, commit: str) -> Iterator[Path]:
+    """Yields a copy of the repository's root. What git does not hold (ignored files, submodules) is linked in."""
+    with TemporaryDirectory(prefix="dagtui-diff-") as scratch:
+        root = Path(scratch).resolve() / repository.name  # a project may import itself by its folder's name
+        (root / ".git").mkdir(parents=True)
+        listing = _git(repository, "ls-tree", "-r", "-z", "--full-tree", commit).split("\0")[:-1]
+        entries = [(head.split(), name) for head, _, name in (entry.partition("\t") for entry in listing)]
+        if any({"..", "/"} & set(PurePosixPath(name).parts) for _, name in entries):
+            raise UsageError(f"The commit {commit[:12]} holds a path that leads out of the repository.")
+        blobs = [(mode, blob, root / name) for (mode, _, blob), name in entries if mode != _SUBMODULE]
+        links = _write_files(repository, blobs)
+        ignored = _git(repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        borrowed = [name for (mode, _, _), name in entries if mode == _SUBMODULE] + ignored.split("\0")[:-1]
+        links += [(root / name, os.fspath(repository / name)) for name in borrowed if "__pycache__" not in name]
+        for link, target in links:
+            # Links come last and never go through another link, so nothing is written outside the copy.
+            if not os.path.lexists(link) and Path(os.path.realpath(link.parent)) == link.parent:
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(target)
+        yield root
+
+
+def _write_files(repository: Path, blobs: list[tuple[str, str, Path]]) -> list[tuple[Path, str]]:
+    """Returns the symbolic links among them, unwritten."""
+    links = []
+    with TemporaryFile() as wanted:
+        wanted.write("".join(f"{blob}\n" for _, blob, _ in blobs).encode())
+        wanted.seek(0)
+        with subprocess.Popen(_command(repository, "cat-file", "--batch"), stdin=wanted, stdout=subprocess.PIPE) as git:
+            assert git.stdout
+            for mode, blob, file in blobs:
+                header = git.stdout.readline().split()
+                if len(header) != 3:
+                    raise UsageError(f"The repository lacks the object {blob[:12]} for {file.name}. Fetch it first.")
+                content = git.stdout.read(int(header[2]) + 1)[:-1]
+                if mode == _SYMLINK:
+                    links.append((file, os.fsdecode(content)))
+                else:
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    file.write_bytes(content)
+    return links
+
+
+def _folder_of(path: Path) -> Path:
+    return path if path.is_dir() else path.parent
+
+
+def _command(folder: Path, *arguments: str) -> list[str]:
+    # A repository's own settings could name a program as its file monitor.
+    return ["git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", os.fspath(folder), *arguments]
+
+
+def _git(folder: Path, *arguments: str) -> str:
+    try:
+        done = subprocess.run(_command(folder, *arguments), capture_output=True, stdin=subprocess.DEVNULL)
+    except OSError as error:
+        raise UsageError(f"git cannot be run: {error.strerror}.") from error
+    if done.returncode:
+        raise UsageError(f"git says: {os.fsdecode(done.stderr).strip().removeprefix('fatal: ')}")
+    return os.fsdecode(done.stdout)

@@ -1,0 +1,39 @@
+"""A task whose trigger rule says "run anyway", and that a gate skips all the same."""
+
+from collections.abc import Iterator
+
+from dagtui.analysis.rules.problem import Problem
+from dagtui.analysis.survey import Survey
+from dagtui.model.pipeline import Task, TaskKind
+from dagtui.model.reasons import Cause
+from dagtui.model.states import State
+
+
+def find(survey: Survey) -> Iterator[Problem]:
+    for gate, seen in survey.closings:
+        for task in survey.graph.below(gate.task_id):
+            if not (_should_survive(survey, task) and seen.has(task.task_id, State.SKIPPED)):
+                continue
+            reasons = [instance.reason for instance in seen.instances(task.task_id)]
+            causes = (label for reason in reasons if reason.cause is Cause.GATED for label in reason.because)
+            if any(label.partition("[")[0] == gate.task_id for label in causes):
+                message = (
+                    f"{task.task_id} is skipped when {gate.task_id} closes, "
+                    f"although its trigger rule is {task.trigger_rule}."
+                )
+                yield Problem(message, _fix(gate, task), seen, task)
+
+
+def _should_survive(survey: Survey, task: Task) -> bool:
+    if task.trigger_rule != "none_failed":
+        return task.trigger_rule == "all_done"
+    # Below a branch, none_failed is there for the side that is skipped, and says nothing about the gate.
+    above = (decider for decider in survey.graph.deciders if survey.graph.is_above(decider.task_id, task.task_id))
+    return not any(decider.kind is TaskKind.BRANCH for decider in above)
+
+
+def _fix(gate: Task, task: Task) -> str:
+    if task.task_id not in gate.downstream:
+        return f"Give {gate.task_id} ignore_downstream_trigger_rules=False, so that trigger rules below it count."
+    also = ", and give the gate ignore_downstream_trigger_rules=False" if gate.skips_all_below else ""
+    return f"Put another task between {gate.task_id} and it, because a gate always skips its own children{also}."

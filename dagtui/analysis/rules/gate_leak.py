@@ -1,0 +1,25 @@
+"""A task below a gate whose trigger rule lets it run while the gate is closed."""
+
+from collections.abc import Iterator
+
+from dagtui.analysis.rules.problem import Problem
+from dagtui.analysis.survey import Survey
+
+_MEANT_TO_RUN = ("all_done", "all_skipped")
+
+
+def find(survey: Survey) -> Iterator[Problem]:
+    graph = survey.graph
+    for gate, seen in survey.closings:
+        for task in graph.below(gate.task_id):
+            if not seen.ran(task.task_id) or task.is_teardown or task.trigger_rule.startswith(_MEANT_TO_RUN):
+                continue
+            # Only the first task that gets through is to blame.
+            if not any(seen.ran(parent) and graph.is_above(gate.task_id, parent) for parent in task.upstream):
+                yield Problem(
+                    f"{task.task_id} runs although {gate.task_id} is closed: "
+                    f"its trigger rule, {task.trigger_rule}, lets it through.",
+                    f"If the gate should stop it, make it a direct child of {gate.task_id} too.",
+                    seen,
+                    task,
+                )

@@ -1,0 +1,58 @@
+"""A run that is green although a task in it failed."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from dagtui.analysis.rules.problem import Problem
+from dagtui.analysis.sighting import Sighting
+from dagtui.analysis.survey import Survey
+from dagtui.model.pipeline import Task, TaskKind
+from dagtui.model.scenario import Choice, Forced
+from dagtui.model.states import RunState, State
+
+_MOST_TRIED = 30
+
+
+def find(survey: Survey) -> Iterator[Problem]:
+    """One finding is enough, because one watcher mends the whole pipeline."""
+    return islice(filter(None, (_hidden(survey, *failure) for failure in _failures(survey))), 1)
+
+
+def _failures(survey: Survey) -> Iterator[tuple[Task, Sighting, bool]]:
+    """Tasks that do fail, then those that could: their success is only assumed."""
+    work = [task for task in survey.pipeline.tasks if not task.is_teardown]  # Airflow overlooks these on purpose
+    for task in work:
+        for seen in islice(survey.where(task.task_id, State.FAILED), _MOST_TRIED):
+            yield task, survey.settled(seen), True
+    tolerant = [task.task_id for task in work if task.trigger_rule != "all_success"]
+    fallible = (
+        (task, trusted)
+        for task in work
+        if task.kind in (TaskKind.PYTHON, TaskKind.EXTERNAL)
+        and any(survey.graph.is_above(task.task_id, lower) for lower in tolerant)
+        and (trusted := next(survey.where(task.task_id, State.SUCCESS), None))
+        and trusted.cell(task.task_id).assumed
+    )
+    for task, seen in list(fallible)[::-1][:_MOST_TRIED]:
+        yield task, survey.settled(seen.what_if(Forced(task.task_id, Choice.FAIL))), False
+
+
+def _hidden(survey: Survey, task: Task, seen: Sighting, is_real: bool) -> Problem | None:
+    if seen.outcome.state is not RunState.SUCCESS or not seen.has(task.task_id, State.FAILED):
+        return None
+    below = survey.graph.below(task.task_id)
+    cover = next((lower for lower in below if seen.ran(lower.task_id) and not lower.is_teardown), None)
+    start = (
+        f"The run succeeds although {task.task_id} fails"
+        if is_real
+        else f"If {task.task_id} fails, the run still succeeds"
+    )
+    cause = f"{cover.task_id}, with the trigger rule {cover.trigger_rule}, goes on, and " if cover else ""
+    return Problem(
+        f"{start}: {cause}only the last tasks decide a run's state.",
+        f"Add a last task right below {task.task_id} with the default trigger rule, or make the clean-up a teardown.",
+        seen,
+        task,
+        cover.source if cover else None,
+        seen.doubts_of(cover.task_id) if cover and cover.kind is TaskKind.PYTHON else (),  # it might raise on purpose
+    )

@@ -1,0 +1,25 @@
+"""A task whose state hangs on which of two tasks a real scheduler sees end first."""
+
+from collections.abc import Iterator
+
+from dagtui.analysis.rules.problem import Problem
+from dagtui.analysis.survey import Survey
+
+
+def find(survey: Survey) -> Iterator[Problem]:
+    racing: set[str] = set()
+    for task in survey.pipeline.tasks:
+        seen = next((seen for seen in survey.sightings if seen.cell(task.task_id).race), None)
+        if not seen:
+            continue
+        racing.add(task.task_id)
+        instance = next((one for one in seen.instances(task.task_id) if one.reason.race), None)
+        if instance and racing.isdisjoint(task.upstream):  # a task below a race only inherits it
+            yield Problem(
+                f"{task.task_id} ends as {instance.state} here, but in real Airflow that depends on "
+                f"when {instance.reason.race} ends.",
+                "Give it a trigger rule that waits for all its parents, such as none_failed_min_one_success.",
+                seen,
+                task,
+                doubts=seen.doubts,
+            )

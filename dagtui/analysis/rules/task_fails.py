@@ -1,0 +1,66 @@
+"""A callable or template that raises on some date or kind of run, or a branch that names a wrong task."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from dagtui.analysis.rules.problem import Problem
+from dagtui.analysis.sighting import Sighting
+from dagtui.analysis.steering import TRIGGER_INPUTS, names_any
+from dagtui.analysis.survey import Survey
+from dagtui.drawing.dates import run_name
+from dagtui.drawing.text import listed, shorten
+from dagtui.model.pipeline import Task
+from dagtui.model.reasons import Cause, Reason
+from dagtui.model.states import RunType, State
+
+_MOST_RUNS_EXPLAINED = 4  # for each task
+
+
+def find(survey: Survey) -> Iterator[Problem]:
+    for task in survey.pipeline.tasks:
+        # A task that fails because another has failed, such as a watcher, is not the mistake.
+        first_to_fail = (seen for seen in survey.where(task.task_id, State.FAILED) if not _follows_failure(task, seen))
+        places = set()
+        for seen in islice(first_to_fail, _MOST_RUNS_EXPLAINED):
+            reason = next(one.reason for one in seen.instances(task.task_id) if one.state is State.FAILED)
+            if reason.source in places or _is_meant(survey, task, seen, reason):
+                continue
+            places.add(reason.source)
+            if words := _words(task, seen, reason):
+                yield Problem(*words, seen, task, reason.source, (*seen.doubts, *reason.doubts))
+
+
+def _follows_failure(task: Task, seen: Sighting) -> bool:
+    return any(seen.has(parent, State.FAILED, State.UPSTREAM_FAILED) for parent in task.upstream)
+
+
+def _is_meant(survey: Survey, task: Task, seen: Sighting, reason: Reason) -> bool:
+    """A `raise` on a side that we picked, or a run that lacks the conf which whoever triggers it would give."""
+    if seen.doubts and reason.source and survey.bench.reader.is_raise(reason.source):
+        return True
+    made_up = seen.run.run_type is RunType.MANUAL and not survey.scenario.manual_runs
+    return made_up and seen.run.logical_date is not None and names_any(survey, task, TRIGGER_INPUTS)
+
+
+def _words(task: Task, seen: Sighting, reason: Reason) -> tuple[str, str] | None:
+    start, values = f"{task.task_id} fails in {run_name(seen.run)}", reason.values
+    match reason.cause:
+        case Cause.WRONG_BRANCH:
+            return (
+                f"{start}: it returns {shorten(values['returned'], 80)}, which it cannot follow.",
+                f"Return the whole id of a task right below it: {listed(task.downstream, joiner='or')}.",
+            )
+        case Cause.TIMED_OUT:
+            return (
+                f"{start}: it is still waiting when its {values['setting']} of {values['limit']} is over.",
+                f"Raise {values['setting']}, or start the task later.",
+            )
+        case Cause.RAISED:
+            return f"{start}: {shorten(values['error'], 200).rstrip('.')}.", _fix_for_error(seen)
+    return None
+
+
+def _fix_for_error(seen: Sighting) -> str:
+    if seen.run.logical_date is None:
+        return "Fall back on dag_run.run_after, because such a run has no logical_date, ds or data interval."
+    return "Make this line handle that run, or skip the task on purpose with AirflowSkipException."

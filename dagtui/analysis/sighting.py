@@ -1,0 +1,122 @@
+"""One simulated run, with the scenario that makes it again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from dagtui.client.simulator import Simulator
+from dagtui.model.doubts import Doubt
+from dagtui.model.errors import SimulationError
+from dagtui.model.history import History
+from dagtui.model.instant import to_datetime
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.reasons import RunDetail, TaskDetail
+from dagtui.model.scenario import Forced, Scenario
+from dagtui.model.states import Cell, Outcome, RunType, State
+from dagtui.model.timeline import Run
+
+
+@dataclass
+class Sighting:
+    simulator: Simulator
+    scenario: Scenario
+    history: History
+    index: int
+    doubts: tuple[Doubt, ...] = ()  # what made us guess the decisions that `scenario` forces
+
+    @property
+    def run(self) -> Run:
+        return self.history.timeline[self.index]
+
+    @property
+    def outcome(self) -> Outcome:
+        return self.history.outcomes[self.history.outcome_ids[self.index]]
+
+    @cached_property
+    def detail(self) -> RunDetail:
+        return self.simulator.explain(self.history, self.index)
+
+    def at(self, index: int) -> Sighting:
+        """Another run of the same simulation."""
+        return Sighting(self.simulator, self.scenario, self.history, index, self.doubts)
+
+    def cell(self, task_id: str) -> Cell:
+        row = self.history.task_rows.get(task_id)  # a file may make other tasks at another `now`
+        return Cell(State.ABSENT) if row is None else self.outcome.cells[row]
+
+    def has(self, task_id: str, *states: State) -> bool:
+        """Whether the task, or one of its instances, ended in one of these states."""
+        cell = self.cell(task_id)
+        return cell.state in states or any(state in states for state in cell.instances)
+
+    def ran(self, task_id: str) -> bool:
+        return self.has(task_id, State.SUCCESS, State.FAILED)
+
+    def instances(self, task_id: str) -> list[TaskDetail]:
+        return self._instances.get(task_id, [])
+
+    @cached_property
+    def _instances(self) -> dict[str, list[TaskDetail]]:
+        by_task: dict[str, list[TaskDetail]] = {}
+        for instance in self.detail.tasks.values():
+            by_task.setdefault(instance.task_id, []).append(instance)
+        return by_task
+
+    def doubts_of(self, task_id: str) -> tuple[Doubt, ...]:
+        return tuple(doubt for instance in self.instances(task_id) for doubt in instance.reason.doubts)
+
+    def what_if(self, *forced: Forced, doubts: tuple[Doubt, ...] = ()) -> Sighting:
+        """This run again, without the runs before it, and with more outcomes forced."""
+        replaced = {force.task_id for force in forced}
+        kept = (force for force in self.scenario.forced if force.task_id not in replaced)
+        scenario = replace(self._alone(), forced=(*kept, *forced))
+        for history in self.simulator.stream(self.history.pipeline, scenario):
+            index = history.timeline.find(self.run.key)
+            if index is not None and history.outcome(index):
+                return Sighting(self.simulator, scenario, history, index, (*self.doubts, *doubts))
+        raise SimulationError(f"{self.history.pipeline.dag_id} does not make the same runs each time it is simulated.")
+
+    def simplest_scenario(self) -> Scenario:
+        """The run by itself if it ends the same way then, or else with the runs before it."""
+        if (alone := self.what_if()).outcome == self.outcome:
+            return alone.scenario
+        coming = self.index + 1 - self.history.timeline.past
+        return replace(self.scenario, until=None, next_runs=max(coming, 0))
+
+    def _alone(self) -> Scenario:
+        run = self.run
+        if run.run_type is not RunType.SCHEDULED:
+            return self.scenario
+        is_coming = self.index >= self.history.timeline.past
+        return replace(
+            self.scenario,
+            since=to_datetime(run.key),
+            last_runs=None,
+            until=None,
+            next_runs=int(is_coming),
+            manual_runs=(),
+            backfills=(),
+        )
+
+
+def sight(simulator: Simulator, pipeline: Pipeline, scenario: Scenario) -> list[Sighting]:
+    """One run for each distinct outcome: the first that is still to come, or else the latest."""
+    history = simulator.simulate(pipeline, scenario)
+    past = history.timeline.past
+    nearest: dict[int, int] = {}
+    for index in (*range(past, len(history)), *reversed(range(past))):
+        nearest.setdefault(history.outcome_ids[index], index)
+    return [Sighting(simulator, scenario, history, index) for index in nearest.values()]
+
+
+def plan(simulator: Simulator, pipeline: Pipeline, scenario: Scenario) -> History:
+    """The runs that the timetable makes. We stop listening once they are being played."""
+    planned = -1
+    for history in simulator.stream(pipeline, scenario):
+        if len(history) == planned:
+            break
+        planned = len(history)
+    return history

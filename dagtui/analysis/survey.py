@@ -1,0 +1,120 @@
+"""The runs of one pipeline that the rules look at. Each kind is simulated when a rule first asks for it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from msgspec.structs import replace
+
+from dagtui.analysis import windows
+from dagtui.analysis.bench import Bench
+from dagtui.analysis.graph import Graph, choices, following
+from dagtui.analysis.sighting import Sighting, plan, sight
+from dagtui.model.history import History
+from dagtui.model.instant import to_instant
+from dagtui.model.pipeline import Pipeline, Task
+from dagtui.model.reasons import Cause
+from dagtui.model.scenario import ManualRun, Scenario
+from dagtui.model.states import Outcome, RunState, State
+
+_MOST_PICKS = 200
+_MOST_EXPLAINED = 3
+
+
+class Survey:
+    def __init__(self, bench: Bench, pipeline: Pipeline) -> None:
+        self.bench, self.pipeline = bench, pipeline
+        self.scenario = bench.scenario
+        self.graph = Graph(pipeline)
+
+    def plan(self, scenario: Scenario) -> History:
+        return plan(self.bench.simulator, self.pipeline, scenario)
+
+    def sight(self, scenario: Scenario) -> list[Sighting]:
+        return sight(self.bench.simulator, self.pipeline, scenario)
+
+    @cached_property
+    def scheduled(self) -> list[Sighting]:
+        """Runs that the scheduler makes by itself, and those that the scenario asks for."""
+        most_runs = windows.affordable_runs(self.pipeline)
+        coming = self.plan(replace(windows.only_schedule(self.scenario), last_runs=1, next_runs=most_runs))
+        sightings = self.sight(windows.around_now(self.scenario, coming, most_runs))
+        if sightings:
+            for window in windows.awkward_windows(self.scenario, sightings[0].history, most_runs):
+                sightings += self.sight(window)
+        return _distinct(sightings)
+
+    @cached_property
+    def manual(self) -> list[Sighting]:
+        """A run triggered now and, where this Airflow has them, one with no logical date."""
+        manual_runs = [ManualRun(), ManualRun(dateless=True)][: 1 if self.pipeline.airflow == 2 else 2]
+        if not self.pipeline.schedule.makes_runs:
+            manual_runs += map(ManualRun, windows.awkward_days(to_instant(self.bench.now)))
+        # With `since` at now, no scheduled run stands in the manual run's way.
+        bare = replace(windows.only_schedule(self.scenario), since=self.bench.now)
+        sightings = (seen for run in manual_runs for seen in self.sight(replace(bare, manual_runs=(run,))))
+        return _distinct(sightings)
+
+    @cached_property
+    def picked(self) -> list[Sighting]:
+        """Each choice of each decider that the simulation cannot call. One varies at a time, so the work is linear."""
+        return _distinct(islice(self._picks(), _MOST_PICKS))
+
+    @cached_property
+    def sightings(self) -> list[Sighting]:
+        """One run for each distinct outcome, the likeliest first."""
+        return _distinct([*self.scheduled, *self.manual, *self.picked])
+
+    @cached_property
+    def unsure(self) -> list[Task]:
+        """The deciders whose answer is unknown or assumed."""
+        deciders = self.graph.deciders
+        return [task for task in deciders if any(seen.cell(task.task_id).assumed for seen in self.sightings)]
+
+    def where(self, task_id: str, *states: State) -> Iterator[Sighting]:
+        return (seen for seen in self.sightings if seen.has(task_id, *states))
+
+    def ever_ran(self, task_id: str) -> bool:
+        return any(self.where(task_id, State.SUCCESS, State.FAILED))
+
+    def settled(self, seen: Sighting) -> Sighting:
+        """The run, with a first choice made for each decision that leaves its state open."""
+        if seen.outcome.state is not RunState.UNDECIDED:
+            return seen
+        made = {forced.task_id for forced in seen.scenario.forced}
+        return seen.what_if(*(following(task, task.downstream[:1]) for task in self.unsure if task.task_id not in made))
+
+    @cached_property
+    def closings(self) -> list[tuple[Task, Sighting]]:
+        """For each gate that is reached, a run in which it closes: a real one, if we have seen one."""
+        return [(gate, closed) for gate in self.graph.gates if (closed := self._closing(gate))]
+
+    def _closing(self, gate: Task) -> Sighting | None:
+        passed = list(self.where(gate.task_id, State.SUCCESS))
+        likely = (seen for seen in passed if any(seen.has(child, State.SKIPPED) for child in gate.downstream))
+        for seen in islice(likely, _MOST_EXPLAINED):
+            if all(one.reason.cause in (Cause.GATE_CLOSED, Cause.NOT_LATEST) for one in seen.instances(gate.task_id)):
+                return seen
+        return passed[0].what_if(following(gate, ())) if passed else None
+
+    def _picks(self) -> Iterator[Sighting]:
+        known = [*self.scheduled, *self.manual]
+        unsure: list[Task] = []
+        for decider in self.graph.deciders:
+            task_id = decider.task_id
+            reached = next((seen for seen in known if seen.ran(task_id) and seen.cell(task_id).assumed), None)
+            if not reached and (blocked := next((seen for seen in known if seen.has(task_id, State.UNDECIDED)), None)):
+                above = tuple(doubt for task in unsure for doubt in blocked.doubts_of(task.task_id))
+                yield (reached := blocked.what_if(*self.graph.route(task_id, unsure), doubts=above))
+            if reached and reached.ran(task_id) and reached.cell(task_id).assumed:
+                unsure.append(decider)
+                for choice in choices(decider):
+                    yield (picked := reached.what_if(choice, doubts=reached.doubts_of(task_id)))
+                    known.append(picked)
+
+
+def _distinct(sightings: Iterable[Sighting]) -> list[Sighting]:
+    first: dict[Outcome, Sighting] = {}
+    for seen in sightings:
+        first.setdefault(seen.outcome, seen)
+    return list(first.values())

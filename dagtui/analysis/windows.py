@@ -1,0 +1,87 @@
+"""Which dates to simulate, so that the work is bounded and the calendar's awkward days are still seen."""
+
+from calendar import isleap
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+from msgspec.structs import replace
+
+from dagtui.model.history import History
+from dagtui.model.instant import DAY, Instant, to_datetime, to_instant
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import Scenario
+
+YEAR = 400 * DAY  # with room for a yearly run that falls due after its date
+SURVEY_CELLS = 20_000
+SWEEP_CELLS = 3_000_000
+_FEWEST_RUNS, _MOST_RUNS = 48, 800
+_AWKWARD_DAYS = ((1, 1), (1, 31), (2, 28), (3, 1), (3, 31), (5, 31), (12, 31))
+
+
+def affordable_runs(pipeline: Pipeline) -> int:
+    return min(max(SURVEY_CELLS // max(len(pipeline.tasks), 1), _FEWEST_RUNS), _MOST_RUNS)
+
+
+def only_schedule(scenario: Scenario) -> Scenario:
+    """The scenario's inputs, without its window and its extra runs."""
+    return replace(scenario, since=None, last_runs=None, until=None, next_runs=0, manual_runs=(), backfills=())
+
+
+def starting(scenario: Scenario, first: datetime, runs: int) -> Scenario:
+    """This many coming runs, from the logical date `first`."""
+    return replace(only_schedule(scenario), since=first, next_runs=runs)
+
+
+def around_now(scenario: Scenario, coming: History, most_runs: int) -> Scenario:
+    """The latest runs and a year of the `coming` ones, as far as we can afford. A window that the user set is kept."""
+    timeline = coming.timeline
+    dues = timeline.dues[timeline.past :]
+    in_a_year = sum(due < dues[0] + YEAR for due in dues)
+    last_runs = scenario.last_runs if scenario.since or scenario.last_runs else most_runs
+    return replace(scenario, last_runs=last_runs, next_runs=max(scenario.next_runs, in_a_year, _FEWEST_RUNS))
+
+
+def awkward_windows(scenario: Scenario, seen: History, most_runs: int) -> Iterator[Scenario]:
+    """A window for each weekday, month's end and leap day that comes after the runs that were `seen`."""
+    dates = seen.timeline.logical_dates[seen.timeline.past :]
+    if len(dates) < _FEWEST_RUNS:  # the schedule has ended
+        return
+    runs_a_day = -(-DAY * (len(dates) - 1) // max(dates[-1] - dates[0], 1))
+    for day in awkward_days(dates[0]):
+        if to_instant(day) > dates[-1]:
+            yield starting(scenario, day, min(runs_a_day, most_runs // 8))
+
+
+def awkward_days(after: Instant) -> list[datetime]:
+    today = to_datetime(after - after % DAY)
+    week = [today + timedelta(days) for days in range(1, 8)]
+    this_year = [today.replace(month=month, day=day) for month, day in _AWKWARD_DAYS]
+    yearly = [day if day > today else day.replace(year=day.year + 1) for day in this_year]
+    leap_day = next_leap_day(after)
+    return sorted({*week, *yearly, leap_day - timedelta(1), leap_day})
+
+
+def next_leap_day(after: Instant) -> datetime:
+    years = filter(isleap, count(to_datetime(after).year))
+    return next(day for year in years if to_instant(day := datetime(year, 2, 29, tzinfo=UTC)) > after)
+
+
+def sweep_windows(scenario: Scenario, seen: History) -> list[Scenario]:
+    """Every run of at least a year, and of a leap day. None if that is more than we can afford."""
+    dues = seen.timeline.dues[seen.timeline.past :]
+    affordable = SWEEP_CELLS // len(seen.pipeline.tasks)
+    if len(dues) < _FEWEST_RUNS:  # the schedule has ended
+        return [replace(only_schedule(scenario), last_runs=affordable, next_runs=_FEWEST_RUNS)]
+    runs_a_year = YEAR * (len(dues) - 1) // max(dues[-1] - dues[0], 1)
+    if runs_a_year > affordable:
+        return []
+    # Some dates come only every few years, such as week 53 or a Monday that is 1 January.
+    years = 11 if runs_a_year <= min(_MOST_RUNS, affordable // 11) else 1
+    until = to_datetime(dues[0] + years * YEAR)
+    last_runs = min(max(affordable - years * runs_a_year, 1), 5 * max(runs_a_year, _MOST_RUNS))
+    windows = [replace(only_schedule(scenario), last_runs=last_runs, until=until)]
+    if (leap_day := next_leap_day(dues[0])) + timedelta(2) > until:
+        first, last = leap_day - timedelta(2), leap_day + timedelta(3)
+        windows.append(replace(only_schedule(scenario), since=first, until=last))
+    return windows

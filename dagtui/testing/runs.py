@@ -1,0 +1,168 @@
+"""Simulated runs, and assertions that print the grid and the reason when they fail."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, time
+from functools import cached_property
+
+from dagtui.client.simulator import Simulator
+from dagtui.drawing.dates import instant_words, run_name
+from dagtui.drawing.grid import grid_lines
+from dagtui.drawing.reasons import instance_of
+from dagtui.drawing.runs import empty_words
+from dagtui.drawing.text import listed
+from dagtui.drawing.why import why_lines
+from dagtui.model.errors import UsageError
+from dagtui.model.history import History
+from dagtui.model.instant import DAY, to_datetime, to_instant
+from dagtui.model.reasons import RunDetail
+from dagtui.model.scenario import Scenario
+from dagtui.model.states import State
+from dagtui.project.times import localize
+from dagtui.testing.arguments import Time, known, to_time
+
+__tracebackhide__ = True
+
+_GRID_WIDTH = 100
+_STATES = [state.value for state in State]
+
+
+class Runs:
+    """In the order in which they are played. Index it by position, or by logical date: `runs["2026-02-04"]`."""
+
+    def __init__(self, owner: object, simulator: Simulator, history: History, scenario: Scenario) -> None:
+        self._owner = owner  # keeps the worker alive, which explains runs on demand
+        self._simulator, self._history, self._scenario = simulator, history, scenario
+
+    def __len__(self) -> int:
+        return len(self._history)
+
+    def __iter__(self) -> Iterator[Run]:
+        return (Run(self, index) for index in range(len(self)))
+
+    def __getitem__(self, key: int | Time) -> Run:
+        """A date alone also finds the only run of that day."""
+        if isinstance(key, int):
+            return Run(self, range(len(self))[key])
+        moment, timeline = to_time(key), self._history.timeline
+        assert moment is not None
+        instant = to_instant(localize(moment, self._scenario, self._simulator.project))
+        found = [] if (index := timeline.find(instant)) is None else [index]
+        if not found and moment.time() == time():
+            found = [at for at, date in enumerate(timeline.logical_dates) if instant <= date < instant + DAY]
+        if len(found) > 1:
+            raise UsageError(f"That day has {len(found):,} runs: add the time to {key!r}.")
+        if not found:
+            raise AssertionError(f"There is no run of {instant_words(instant)}.\n\n{self}")
+        return Run(self, found[0])
+
+    def __str__(self) -> str:
+        return self._grid(None)
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} runs of {self._history.pipeline.dag_id}>"
+
+    def counts(self, task_id: str) -> dict[str, int]:
+        """In how many runs the task ends in each state."""
+        row, counts = self._row(task_id), Counter[str]()
+        for outcome_id, count in self._history.tally(0, len(self)).items():
+            counts[self._history.outcomes[outcome_id].cells[row].state.value] += count
+        return dict(counts)
+
+    def where(self, task_id: str, state: str) -> list[Run]:
+        row, state = self._row(task_id), known(state, _STATES, "state")
+        wanted = {at for at, outcome in enumerate(self._history.outcomes) if outcome.cells[row].state == state}
+        return [Run(self, index) for index, at in enumerate(self._history.outcome_ids) if at in wanted]
+
+    def assert_count(self, task_id: str, **expected: int) -> None:
+        """`assert_count("deploy", success=1, skipped=4)`. States that are not named may have any count."""
+        if not expected:
+            raise UsageError("Name a state and its count, such as success=1.")
+        actual = self.counts(task_id)
+        wrong = {state for state, count in expected.items() if actual.get(known(state, _STATES, "state"), 0) != count}
+        if wrong:
+            surplus = [state for state, count in actual.items() if count > expected.get(state, 0)]
+            self._fail(f"{task_id}: expected {_counted(expected)}, but got {_counted(actual)}.", task_id, surplus)
+
+    def assert_always(self, task_id: str, state: str) -> None:
+        """There is a run, and the task ends in this state in each."""
+        self.assert_count(task_id, **{state: max(len(self), 1)})
+
+    def assert_never(self, task_id: str, state: str) -> None:
+        """There is a run, and in none does the task end in this state, or stay undecided."""
+        actual = self.counts(task_id)
+        wrong = [found for found in (known(state, _STATES, "state"), State.UNDECIDED.value) if found in actual]
+        if wrong or not actual:
+            self._fail(f"{task_id}: expected runs with no {state}, but got {_counted(actual)}.", task_id, wrong)
+
+    def _fail(self, message: str, task_id: str, surprises: list[str]) -> None:
+        if surprises:
+            raise self.where(task_id, surprises[0])[0]._failure(message, task_id)
+        raise AssertionError(f"{message}\n\n{self}")
+
+    def _row(self, task_id: str) -> int:
+        return self._history.task_rows[known(task_id, self._history.task_rows, "task")]
+
+    def _grid(self, around: int | None) -> str:
+        if not len(self):
+            return empty_words(self._history) or "There are no runs."
+        return "\n".join(line.plain.rstrip() for line in grid_lines(self._history, _GRID_WIDTH, around=around))
+
+
+class Run:
+    """One run. A task is named by its id, and an instance of a mapped task as "task[0]"."""
+
+    def __init__(self, runs: Runs, index: int) -> None:
+        self._runs, self._index, self._history = runs, index, runs._history
+        self._run = self._history.timeline[index]
+        self._outcome = self._history.outcomes[self._history.outcome_ids[index]]
+        date = self._run.logical_date
+        self.logical_date: datetime | None = None if date is None else to_datetime(date)
+        self.state: str = self._outcome.state.value
+
+    def __repr__(self) -> str:
+        return f"<{run_name(self._run)}>"
+
+    @cached_property
+    def states(self) -> dict[str, str]:
+        return {label: state.value for label, state in self._history.labelled_states(self._outcome)}
+
+    @property
+    def assumed(self) -> list[str]:
+        """The tasks whose outcome is taken on trust, such as those that would run a shell command."""
+        cells = zip(self._history.task_rows, self._outcome.cells, strict=True)
+        return [task_id for task_id, cell in cells if cell.assumed]
+
+    def why(self, task: str) -> str:
+        """The chain of reasons, as `dagtui why` prints it."""
+        lines = why_lines(self._history.pipeline, self._detail, self._label(task))
+        return "\n".join(line.plain for line in lines)
+
+    def log(self, task: str) -> str:
+        label = instance_of(self._detail, self._label(task))
+        return self._detail.tasks[label].log if label else ""
+
+    def assert_state(self, task: str, state: str, *, because: str | None = None) -> None:
+        """`because` is text that the reasons must hold, such as the id of the task that decided."""
+        actual = self.states.get(self._label(task)) or self._outcome.cells[self._runs._row(task)].state.value
+        if actual != known(state, _STATES, "state"):
+            raise self._failure(f"{task}: expected {state}, but got {actual}.", task)
+        if because is not None and because not in self.why(task):
+            raise self._failure(f"{task}: expected {because!r} among the reasons.", task)
+
+    @cached_property
+    def _detail(self) -> RunDetail:
+        return self._runs._simulator.explain(self._history, self._index)
+
+    def _label(self, task: str) -> str:
+        return known(task, self._history.task_rows | self.states, "task")
+
+    def _failure(self, message: str, task: str) -> AssertionError:
+        grid = self._runs._grid(self._index)
+        return AssertionError(f"{message}\n\nIn {run_name(self._run)}:\n{self.why(task)}\n\n{grid}")
+
+
+def _counted(counts: dict[str, int]) -> str:
+    return listed([f"{count:,} {state}" for state, count in counts.items()], len(State)) or "no runs"

@@ -1,0 +1,25 @@
+from datetime import datetime
+
+import warehouse_client
+from airflow import DAG
+from airflow.operators.empty import EmptyOperator
+from airflow.operators.python import ShortCircuitOperator
+
+
+def on_weekdays(logical_date):
+    return logical_date.isoweekday() < 6
+
+
+def gated(dag_id, rule, *, hard, condition=on_weekdays):
+    with DAG(dag_id, schedule="@daily", start_date=datetime(2026, 1, 1), catchup=False) as dag:
+        gate = ShortCircuitOperator(task_id="gate", python_callable=condition, ignore_downstream_trigger_rules=hard)
+        last = EmptyOperator(task_id="last", trigger_rule=rule)
+        gate >> EmptyOperator(task_id="work") >> last
+    return dag
+
+
+hard_cleanup = gated("hard_cleanup", "all_done", hard=True)
+soft_cleanup = gated("soft_cleanup", "all_done", hard=False)
+undecided_cleanup = gated("undecided_cleanup", "none_failed", hard=True, condition=lambda: warehouse_client.count())
+leaking = gated("leaking", "none_failed", hard=False)
+tight = gated("tight", "none_failed_min_one_success", hard=False)
