@@ -71,21 +71,10 @@ def import_roots(dag_folder: Path, root: Path, config: Mapping[str, str]) -> lis
     return [folder for folder in dict.fromkeys(roots) if os.path.isdir(folder)]
 
 
-def provides(folder: Path, imports: Iterable[str]) -> bool:
-    """Whether one of the imports names a module in this folder."""
-    for package, _, rest in {name.partition(".") for name in imports}:
-        if package != "airflow" and package not in sys.stdlib_module_names:
-            inner = rest.partition(".")[0]
-            if _has(folder, (f"{package}.py", f"{package}/__init__.py", f"{package}/{inner}.py")):
-                return True
-            if inner and os.path.isdir(folder / package / inner):
-                return True
-    return False
-
-
-def imported_by_name(folder: Path, imports: Iterable[str]) -> bool:
-    """Whether the folder is itself a package that the files import, so that its parent must be on the path."""
-    return provides(folder.parent, (name for name in imports if name.startswith(f"{folder.name}.")))
+def holds_module(package: Path, name: str) -> bool:
+    """A folder that is named like Airflow or a standard module never stands for it."""
+    is_taken = package.name == "airflow" or package.name in sys.stdlib_module_names
+    return not is_taken and _has(package, (name, f"{name}.py"))
 
 
 def _has(folder: Path, names: Iterable[str]) -> bool:

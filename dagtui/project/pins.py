@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 from dagtui.project.texts import skim
@@ -65,26 +64,23 @@ def _from_image(text: str) -> int | None:
 
 
 _Reader = Callable[[str], int | None]
-_READERS: tuple[tuple[tuple[str, ...], _Reader], ...] = (
-    (("requirements.txt", "requirements.in"), _from_requirement),
-    (("*requirements*.txt", "*requirements*.in", "*constraints*.txt"), _from_requirement),
-    (("pyproject.toml", "setup.cfg", "setup.py", "pipfile", "environment.y*ml"), _from_requirement),
-    (("uv.lock", "poetry.lock", "pdm.lock", "pylock*.toml"), _from_lock),
-    (("pipfile.lock",), _from_requirement),
-    (("*dockerfile*", "*containerfile*"), _from_image),
-    (("*compose*.y*ml",), _from_image),
+_READERS: tuple[tuple[str, _Reader], ...] = (
+    (r"requirements\.txt$", _from_requirement),
+    (r"(requirements|constraints).*\.(txt|in)$", _from_requirement),
+    (r"(pyproject\.toml|setup\.(cfg|py)|pipfile|environment\.ya?ml)$", _from_requirement),
+    (r"(uv|poetry|pdm)\.lock$|pylock.*\.toml$", _from_lock),
+    (r"pipfile\.lock$", _from_requirement),
+    (r"(docker|container)file", _from_image),
+    (r"compose.*\.ya?ml$", _from_image),
 )
-_LIKELY = re.compile(r"requirements|constraints|pyproject|setup|pipfile|environment|lock|dockerfile|container|compose")
 
 
 def _candidates(folder: Path) -> Iterator[tuple[Path, _Reader]]:
     for nearby in _NEARBY_FOLDERS:
         try:
-            paths = [os.path.join(nearby, name) for name in sorted(os.listdir(folder / nearby))]
+            names = os.listdir(folder / nearby)
         except OSError:
             continue
-        paths = [path for path in paths if _LIKELY.search(path.lower())]
-        for patterns, read in _READERS:
-            for path in paths:
-                if any(fnmatch(path.lower(), os.path.join(at, pattern)) for pattern in patterns for at in {"", nearby}):
-                    yield folder / path, read
+        paths = sorted(os.path.join(nearby, name) for name in names if name == "setup.py" or not name.endswith(".py"))
+        for pattern, read in _READERS if paths else ():
+            yield from ((folder / path, read) for path in paths if re.search(pattern, path.lower()))

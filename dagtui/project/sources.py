@@ -1,6 +1,7 @@
-"""What a Python file's text gives away, without running or parsing it."""
+"""What a Python file's text gives away, without running it."""
 
 import re
+import warnings
 from functools import cached_property
 from pathlib import Path
 
@@ -11,11 +12,11 @@ _IMPORT = re.compile(r"^[ \t]*(?:from +([\w.]+) +import *(\([^)]*|.*)|import +(.
 _FIRST_NAMES = re.compile(r"(?:^|[,(])\s*([\w.]+)")
 _MAKES_DAG = re.compile(r"\bDAG\(|@(\w+\.)*(dag|asset)\b")
 _OLD_MODULE = re.compile(
-    r"airflow\.(contrib\b|(operators|sensors|hooks)\.(\w+_(operator|sensor|hook)|dummy|sensors|[A-Z]\w+)\b"
+    r"airflow\.(contrib\b|(operators|sensors|hooks)\.(?!time_sensor)(\w+_(operator|sensor|hook)|dummy|sensors|[A-Z]\w+)\b"
     r"|utils\.dates\.days_ago)"
 )
 _NEW_MODULE = re.compile(r"airflow\.(sdk|providers\.standard)\b")
-_OLD_ARGUMENT = re.compile(r"""[(,]\s*schedule_interval\s*=(?!=)|["']schedule_interval["']\s*:""")
+_OLD_WORD = re.compile(r"\bschedule_interval\b")
 
 
 class SourceFile:
@@ -56,11 +57,25 @@ class SourceFile:
     @cached_property
     def version(self) -> tuple[int, str] | None:
         """The Airflow version that the file is written for, and why."""
-        if "schedule_interval" in self.text and _OLD_ARGUMENT.search(self._code):
+        old, new = (next(filter(None, map(kind.match, self.imports)), None) for kind in (_OLD_MODULE, _NEW_MODULE))
+        # Files that moved to Airflow 3 often keep the word as a name of their own.
+        if "schedule_interval" in self.text and _OLD_WORD.search(self._code) and (not new or self._gives_interval()):
             return 2, "the file uses schedule_interval"
-        for airflow, modules in ((2, _OLD_MODULE), (3, _NEW_MODULE)):
-            if module := next(filter(None, map(modules.match, self.imports)), None):
-                return airflow, f"the file imports {module[0]}"
-        if "schedule_interval" in self.text and re.search(r"\bschedule_interval\b", self._code):
-            return 2, "the file uses schedule_interval"
+        if module := old or new:
+            return 2 if old else 3, f"the file imports {module[0]}"
         return None
+
+    def _gives_interval(self) -> bool:
+        """Whether a DAG is given `schedule_interval`."""
+        import ast
+
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                calls = [node for node in ast.walk(ast.parse(self.text)) if isinstance(node, ast.Call)]
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+        return any(
+            getattr(call.func, "id", getattr(call.func, "attr", None)) in ("DAG", "dag")
+            for call in calls
+            if any(keyword.arg == "schedule_interval" for keyword in call.keywords)
+        )

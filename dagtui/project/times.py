@@ -13,7 +13,7 @@ _EXAMPLE = "Write it like 2026-02-05, 2026-02-05T12:00 or 2026-02-05T12:00+01:00
 _YEARS = range(1000, 9001)  # leaves room for the arithmetic of schedules and zones
 _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _ZONE_NAME = re.compile(r"(.*\d.*?)[ \[]+([A-Za-z]+(?:/[A-Za-z_-]+)+)\]?")
-_SIGNED_UTC = re.compile(r"\b(?:UTC|GMT) ?(?=[+-]\d)", re.IGNORECASE)
+_SIGNED_UTC = re.compile(r"\b(?:UTC|GMT) ?(?=[+-]\d)")
 _RUN_ID_PREFIX = re.compile(r"^(scheduled|manual|backfill)__")
 
 
@@ -46,7 +46,9 @@ def _parse_loosely(text: str) -> datetime:
 
     def read(day_first: bool, default: datetime) -> datetime:
         # dateutil gives "UTC+1" the POSIX meaning, an hour behind, which nobody who types it intends.
-        moment = parser.parse(_SIGNED_UTC.sub("", text), default=default, dayfirst=day_first, tzinfos=offset_only)
+        moment = parser.parse(
+            _SIGNED_UTC.sub("", text.upper()), default=default, dayfirst=day_first, tzinfos=offset_only
+        )
         moment.utcoffset()  # raises if it is out of range
         return moment
 
