@@ -150,10 +150,10 @@ def _by_name(*functions: Any) -> dict[str, object]:
 
 
 _PUBLIC = _by_name(coerce_datetime, convert_to_utc, datetime, from_timestamp, make_naive, parse, utcnow) | {"utc": utc}
-_WHOLE = _PUBLIC | _by_name(is_localized, is_naive, make_aware, utc_epoch) | {"parse_timezone": pendulum.timezone}
+_WHOLE = _PUBLIC | _by_name(is_localized, is_naive, make_aware) | {"parse_timezone": pendulum.timezone}
 
 EXPORTS: dict[str, dict[str, object]] = {
-    "2:airflow.utils.timezone": _WHOLE | {"local_timezone": lambda: utc},
+    "2:airflow.utils.timezone": _WHOLE | {"local_timezone": lambda: utc, "utc_epoch": utc_epoch},
     "3:airflow.utils.timezone": _PUBLIC,
     "3:airflow.sdk.timezone": _PUBLIC,
     "3:airflow._shared.timezones.timezone": _WHOLE,

@@ -167,7 +167,7 @@ def _named(*kinds: type) -> dict[str, object]:
     return {kind.__name__: kind for kind in kinds}
 
 
-_BASE = _named(Timetable, DagRunInfo, DataInterval, TimeRestriction)
+_BASE = _named(Timetable, DagRunInfo, DataInterval)
 _SIMPLE = _named(occasional.NullTimetable, occasional.OnceTimetable, occasional.ContinuousTimetable)
 _NEW_TRIGGERS = _named(triggers.MultipleCronTriggerTimetable, triggers.CronPartitionTimetable)
 _ASSET_AND_TIME = _named(AssetOrTimeSchedule, AssetAndTimeSchedule)
@@ -184,7 +184,7 @@ _SDK = {
 
 EXPORTS: dict[str, dict[str, object]] = {
     "airflow.exceptions": _named(AirflowTimetableInvalid),
-    "airflow.timetables.base": _BASE,
+    "airflow.timetables.base": _BASE | _named(TimeRestriction),
     "airflow.timetables._cron": _named(steps.CronMixin),
     "airflow.timetables._delta": _named(steps.DeltaMixin),
     "airflow.timetables.events": _BASE | _named(occasional.EventsTimetable),

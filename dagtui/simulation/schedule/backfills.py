@@ -7,12 +7,17 @@ from dagtui.model.errors import UsageError
 from dagtui.model.instant import Instant, to_instant, to_iso
 from dagtui.model.scenario import Backfill
 from dagtui.model.timeline import Run
+from dagtui.simulation.schedule.asking import (
+    UnknownAnswerError,
+    consult,
+    run_of,
+)
 from dagtui.simulation.schedule.cron import NoTickError
 from dagtui.simulation.schedule.moments import moment
 from dagtui.simulation.schedule.planning import Cursor, Pieces
 from dagtui.simulation.schedule.settings import current_rules
 from dagtui.simulation.schedule.timetable import TimeRestriction, Timetable
-from dagtui.simulation.schedule.walk import UnknownAnswerError, consult, run_of, walk
+from dagtui.simulation.schedule.walk import walk
 
 
 def backfill_runs(timetable: Timetable, backfill: Backfill, now: Instant) -> Pieces:

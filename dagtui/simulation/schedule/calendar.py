@@ -2,16 +2,25 @@
 
 from datetime import tzinfo
 
+from msgspec.structs import replace
 from pendulum import DateTime
 
 from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.errors import UsageError
-from dagtui.model.instant import DAY, Instant, to_instant
+from dagtui.model.instant import DAY, Instant, to_datetime, to_instant
 from dagtui.model.limits import MOST_RUNS
 from dagtui.model.pipeline import Schedule
 from dagtui.model.scenario import ManualRun, Scenario
 from dagtui.model.states import RunType
 from dagtui.model.timeline import Run, Timeline
+from dagtui.simulation.schedule.asking import (
+    UnknownAnswerError,
+    consult,
+    doubts_in_first_run,
+    instant_of,
+    is_built_in,
+    next_run,
+)
 from dagtui.simulation.schedule.backfills import backfill_runs
 from dagtui.simulation.schedule.cron import NoTickError
 from dagtui.simulation.schedule.moments import moment
@@ -21,9 +30,8 @@ from dagtui.simulation.schedule.planning import Cursor, Pieces, TimelineBuilder,
 from dagtui.simulation.schedule.settings import current_rules
 from dagtui.simulation.schedule.timetable import UNRESTRICTED, TimeRestriction, Timetable
 from dagtui.simulation.schedule.triggers import CronPartitionTimetable
-from dagtui.simulation.schedule.walk import UnknownAnswerError, consult, instant_of, is_built_in, next_run, walk
+from dagtui.simulation.schedule.walk import walk
 from dagtui.simulation.schedule.zones import zone_name
-from dagtui.simulation.usercode.footprint import Footprint
 
 _MOST_CONTINUOUS_RUNS = 100  # that `until` alone brings
 
@@ -50,7 +58,9 @@ class Calendar:
         """Why the plan may be incomplete."""
         # Runs that also wait for assets are shown as if the assets came in time.
         gated = (Doubt(DoubtKind.UNSUPPORTED, "asset events"),) if self.timetable.asset_gated else ()
-        return gated if self._is_built_in else (*gated, *Footprint(self.timetable.timekeeper()).doubts)
+        return (
+            gated if self._is_built_in else gated + doubts_in_first_run(self.timetable, self._restriction(self.catchup))
+        )
 
     def describe(self) -> Schedule:
         keeper = self.timetable.timekeeper()
@@ -69,20 +79,30 @@ class Calendar:
 
     def plan(self, scenario: Scenario, dag_id: str) -> Timeline:
         """Raises UsageError for what Airflow would refuse or the limit forbids, and SimulationError."""
-        if scenario.now is None:
-            raise UsageError("The scenario does not say what time it is.")
-        now = to_instant(scenario.now)
+        now = _now_of(scenario)
         timeline = self._scheduled(scenario, dag_id, now)
         extras = TimelineBuilder(dag_id)
-        for backfill in scenario.backfills:
-            if backfill.dag_id in (None, dag_id):
-                extras.add(backfill_runs(self.timetable, backfill, now), "Narrow --backfill.", RunType.BACKFILL)
+        for pieces in self._backfills(scenario, dag_id, now):
+            extras.add(pieces, "Narrow --backfill.", RunType.BACKFILL)
         manual = [self.manual_run(run, now) for run in scenario.manual_runs if run.dag_id in (None, dag_id)]
         extras.add([manual], "Narrow --backfill.", RunType.MANUAL)
         place(timeline, extras.timeline)
         if len(timeline) > MOST_RUNS:
             raise extras.refusal("Narrow --backfill, or the scheduled runs with --from DATE or --last N.")
         return timeline
+
+    def run_at(self, scenario: Scenario, dag_id: str, standing: Run, manual: Run | None) -> Run | None:
+        """What takes the place of a planned run once a manual run for its date is added, or taken away."""
+        if manual:
+            return manual
+        now, key = _now_of(scenario), standing.key
+        sources = [(RunType.BACKFILL, pieces) for pieces in self._backfills(scenario, dag_id, now)]
+        sources.append((RunType.SCHEDULED, self._walk(replace(scenario, since=to_datetime(key), last_runs=None), now)))
+        for run_type, pieces in sources:
+            piece = next(from_date(pieces, key), None)
+            if piece and piece[0].key == key:
+                return piece[0]._replace(run_type=run_type)
+        return None
 
     def manual_run(self, manual: ManualRun, now: Instant) -> Run:
         if manual.dateless:
@@ -116,19 +136,14 @@ class Calendar:
         earliest, latest = (None if date is None else moment(date) for date in (self.earliest, self.latest))
         return TimeRestriction(earliest, latest, catchup)
 
+    def _backfills(self, scenario: Scenario, dag_id: str, now: Instant) -> list[Pieces]:
+        own = (backfill for backfill in scenario.backfills if backfill.dag_id in (None, dag_id))
+        return [backfill_runs(self.timetable, backfill, now) for backfill in own]
+
     def _scheduled(self, scenario: Scenario, dag_id: str, now: Instant) -> Timeline:
         builder = TimelineBuilder(dag_id)
         until = max(now, to_instant(scenario.until)) if scenario.until else now
-        catchup = self.catchup if scenario.catchup is None else scenario.catchup
-        restriction = self._restriction(catchup)
-        if (
-            catchup
-            and self.earliest is not None
-            and self._is_built_in
-            and self.timetable.timekeeper().can_start_anywhere()
-        ):
-            restriction = restriction._replace(earliest=moment(self._latest_start(self.earliest, scenario, now)))
-        pieces: Pieces = walk(self.timetable, restriction, now) if self.timetable.can_be_scheduled else ()
+        pieces = self._walk(scenario, now)
         most_coming = None
         if isinstance(self.timetable.timekeeper(), ContinuousTimetable):
             most_coming = _MOST_CONTINUOUS_RUNS
@@ -145,6 +160,13 @@ class Calendar:
         builder.timeline.added = range(due, due)
         return builder.timeline
 
+    def _walk(self, scenario: Scenario, now: Instant) -> Pieces:
+        restriction = self._restriction(self.catchup if scenario.catchup is None else scenario.catchup)
+        can_jump = restriction.catchup and self._is_built_in and self.timetable.timekeeper().can_start_anywhere()
+        if can_jump and self.earliest is not None:
+            restriction = restriction._replace(earliest=moment(self._latest_start(self.earliest, scenario, now)))
+        return walk(self.timetable, restriction, now) if self.timetable.can_be_scheduled else ()
+
     def _latest_start(self, earliest: Instant, scenario: Scenario, now: Instant) -> Instant:
         """A start date that leaves out only runs that the scenario leaves out."""
         if scenario.since:
@@ -156,3 +178,8 @@ class Calendar:
                 return now - reach
             reach *= 8
         return earliest
+
+
+def _now_of(scenario: Scenario) -> Instant:
+    assert scenario.now, "the client sets it"
+    return to_instant(scenario.now)

@@ -3,12 +3,17 @@
 from dagtui.model.instant import Instant, to_instant
 from dagtui.model.states import RunType
 from dagtui.model.timeline import Run
+from dagtui.simulation.schedule.asking import (
+    UnknownAnswerError,
+    consult,
+    is_built_in,
+    next_run,
+)
 from dagtui.simulation.schedule.beats import Stretch
 from dagtui.simulation.schedule.cron import NoTickError
 from dagtui.simulation.schedule.intervals import DataIntervalTimetable
 from dagtui.simulation.schedule.moments import moment
 from dagtui.simulation.schedule.timetable import UNRESTRICTED, Timetable
-from dagtui.simulation.schedule.walk import UnknownAnswerError, consult, is_built_in, next_run
 from dagtui.simulation.usercode.clock import clock
 
 _MANUAL = RunType.MANUAL

@@ -1,97 +1,17 @@
 """Asks a timetable for one run after another, as the scheduler does, and strides where arithmetic is exact."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
-from typing import Any, TypeVar
+from collections.abc import Iterator, Sequence
 
-from dagtui.model.errors import SimulationError
 from dagtui.model.instant import MINUTE, SECOND, Instant, to_instant
-from dagtui.model.states import RunType
 from dagtui.model.timeline import Run
-from dagtui.simulation.schedule.cron import NoTickError
-from dagtui.simulation.schedule.moments import moment
+from dagtui.simulation.schedule.asking import is_built_in, next_run
 from dagtui.simulation.schedule.occasional import ContinuousTimetable
-from dagtui.simulation.schedule.timetable import DagRunInfo, DataInterval, TimeRestriction, Timetable
+from dagtui.simulation.schedule.timetable import TimeRestriction, Timetable
 from dagtui.simulation.schedule.zones import FIRST_INSTANT, LAST_INSTANT
-from dagtui.simulation.usercode.clock import clock
-from dagtui.simulation.usercode.frames import user_sources
-from dagtui.simulation.usercode.watch import Interrupted, watch
 
-_Answer = TypeVar("_Answer")
-
-_DECIDING_METHODS = frozenset(
-    {"next_dagrun_info", "next_dagrun_info_v2", "_skip_to_latest", "_calc_first_run"}
-    | {"_get_next", "_get_prev", "_align_to_next", "_align_to_prev"}
-)
 _MOST_REPEATS = 5000  # a run each minute, with an interval of a month, repeats the last three days of February
 _CONTINUOUS_RUN_TIME = MINUTE  # a convention: nothing says how long such a run takes
-
-
-class UnknownAnswerError(Exception):
-    """A user's timetable rests on something that the simulation cannot know."""
-
-
-def is_built_in(timetable: Timetable) -> bool:
-    """Whether no code of a user's decides the runs of this timetable."""
-    bases = (*type(timetable).__mro__, *type(timetable.timekeeper()).__mro__)
-    users = (base for base in bases if not base.__module__.startswith(("dagtui.", "builtins")))
-    return not any(_DECIDING_METHODS & vars(base).keys() for base in users)
-
-
-def consult(timetable: Timetable, now: Instant, question: Callable[[], _Answer]) -> _Answer:
-    """Ask with the clock at `now`. Raises NoTickError, UnknownAnswerError or SimulationError."""
-    outer_now, outer_call = clock.now, watch.instance
-    clock.now, watch.instance = now, outer_call or ("timetable", now, None)
-    try:
-        return question()
-    except (NoTickError, OverflowError):
-        raise NoTickError("the timetable has no such date") from None
-    except Interrupted as interruption:
-        raise UnknownAnswerError from interruption
-    except (Exception, SystemExit) as error:
-        place = "".join(f" at {source.file}:{source.line}" for source in user_sources(error)[-1:])
-        name = type(timetable).__name__
-        raise SimulationError(f"The timetable {name} raised {type(error).__name__}{place}: {error}") from error
-    finally:
-        clock.now, watch.instance = outer_now, outer_call
-        if outer_call is None and watch.doubts and watch.settle()[1]:
-            raise UnknownAnswerError
-
-
-def instant_of(date: Any) -> Instant:
-    if not isinstance(date, datetime) or date.tzinfo is None:
-        raise ValueError(f"it gave {date!r}, which is not a datetime with a time zone")
-    return to_instant(date)
-
-
-def run_of(info: DagRunInfo, run_type: RunType = RunType.SCHEDULED) -> Run:
-    if info.data_interval is None:
-        return Run(run_type, None, None, None, instant_of(info.run_after))
-    start, end = map(instant_of, info.data_interval)
-    return Run(run_type, start, start, end, instant_of(info.run_after))
-
-
-def info_of(run: Run) -> DagRunInfo:
-    """The run as the scheduler reads it back from its database: in UTC."""
-    if run.start is None or run.end is None:
-        return DagRunInfo(moment(run.due), None)
-    return DagRunInfo(moment(run.due), DataInterval(moment(run.start), moment(run.end)))
-
-
-def next_run(timetable: Timetable, last: Run | None, restriction: TimeRestriction, now: Instant) -> Run | None:
-    def ask() -> Run | None:
-        info = timetable.next_dagrun_info_v2(last_dagrun_info=last and info_of(last), restriction=restriction)
-        return None if info is None else run_of(info)
-
-    try:
-        return consult(timetable, now, ask)
-    except (NoTickError, UnknownAnswerError):
-        return None
-    except SimulationError:
-        if last is None:
-            raise
-        return None  # Airflow logs the error, keeps the runs so far and makes no more
 
 
 class _TakenDates:

@@ -65,6 +65,15 @@ def test_added_runs_stand_between_the_past_and_the_coming():
     assert timeline.added == range(3, 6)
 
 
+def test_a_manual_run_that_is_taken_away_gives_its_place_back():
+    calendar = calendar_for("@daily", UTC, day(1), None, True)
+    scenario = Scenario(now=NOW, next_runs=2, backfills=(Backfill(day(2), day(2)),))
+    timeline = calendar.plan(scenario, "dag")
+    for run in map(timeline.__getitem__, range(len(timeline))):
+        manual = calendar.manual_run(ManualRun(to_datetime(run.key)), run.due + 1)
+        assert calendar.run_at(scenario, "dag", manual, None) == run
+
+
 def test_only_airflow_3_has_runs_with_no_date():
     assert plan(None, manual_runs=(ManualRun(dateless=True),))[0].logical_date is None
     use_airflow(2)
@@ -142,5 +151,6 @@ def test_unknown_values_give_no_runs():
     value = unknown(DoubtKind.VARIABLE, "when")
     schedules = [value, f"0 {value} * * *", CronTriggerTimetable("@daily", timezone=f"{value}")]
     schedules.append(timetable_giving(lambda: DagRunInfo.exact(day(2 if value else 3))))
+    assert [doubt.name for doubt in calendar_for(schedules[-1], UTC, day(1), None, True).doubts] == ["when"]
     assert [len(plan(schedule)) for schedule in schedules] == [0, 0, 0, 0]
     assert len(calendar_for("@daily", UTC, value, None, True).plan(Scenario(now=NOW), "dag")) == 0
