@@ -4,13 +4,16 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from dagtui.cli.output import warn
 from dagtui.model.errors import DagtuiError, UsageError
 from dagtui.project.naming import nearest
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 _DEFAULT = "explore"
 _COMMANDS = {
@@ -58,6 +61,11 @@ class _Commands(click.Group):
         if args[0].isalpha() and not os.path.lexists(args[0]) and not ctx.resilient_parsing:
             ctx.fail(f"There is no command, file or folder {args[0]!r}.{nearest(args[0], [*_COMMANDS, *os.listdir()])}")
         return super().parse_args(ctx, [_DEFAULT, *args])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        from click.shell_completion import CompletionItem
+
+        return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -12,7 +12,7 @@ from dagtui.client.simulator import Simulator
 @shared_options
 @ascii_option
 def list_pipelines(request: Request, output_format: str, ascii_only: bool) -> int:
-    """List the pipelines, their tasks, and the files that did not load.
+    """List pipelines, their tasks, and files that did not load.
 
     \b
     Examples:

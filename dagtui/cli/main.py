@@ -24,6 +24,10 @@ def main() -> None:
     except BrokenPipeError:
         code = _PIPE_CLOSED
         _discard_output()
+    except OSError as error:  # such as a full disk, or a current folder that is gone
+        code = 1
+        print(f"Error: {error}", file=sys.stderr)
+        _discard_output()
     sys.exit(code)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,12 @@ class _Parsed(click.ParamType[Any]):
             self.fail("It is not UTF-8 text.", param, ctx)
         except UsageError as error:
             self.fail(str(error), param, ctx)
+
+
+def _count(text: str) -> int:
+    if not (re.fullmatch(r"\d{1,9}|\d{1,3}(,\d{3}){1,2}", text) and int(text.replace(",", "")) <= MOST_RUNS):
+        raise UsageError(f"It must be a whole number from 0 to {MOST_RUNS:,}.")
+    return int(text.replace(",", ""))
 
 
 def _manual_run(text: str) -> ManualRun:
@@ -87,4 +94,4 @@ JSON_OBJECT = _Parsed("json", _json_object)
 PAIR = _Parsed("key=value", _pair)
 PARAM = _Parsed("key=value", _param)
 SHELL_PAIR = _Parsed("key[=value]", _shell_pair)
-COUNT = click.IntRange(0, MOST_RUNS)
+COUNT = _Parsed("n", _count)

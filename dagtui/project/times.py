@@ -76,7 +76,7 @@ def _zone(name: str) -> tzinfo:
     import pendulum
 
     try:
-        return pendulum.local_timezone() if name == "system" else pendulum.timezone(name)
+        return pendulum.tz.get_local_timezone() if name == "system" else pendulum.timezone(name)
     except (ValueError, OSError) as error:
         from dagtui.project.naming import nearest
 
