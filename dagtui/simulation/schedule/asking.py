@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
-from dagtui.model.doubts import Doubt
+from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.errors import SimulationError
 from dagtui.model.instant import Instant, to_instant
 from dagtui.model.states import RunType
@@ -38,41 +38,43 @@ def is_built_in(timetable: Timetable) -> bool:
 
 
 def consult(timetable: Timetable, now: Instant, question: Callable[[], _Answer]) -> _Answer:
-    """Ask with the clock at `now`. Raises NoTickError, UnknownAnswerError or SimulationError."""
-    outer_now, outer_call = clock.now, watch.instance
+    """Ask with the clock at `now`. Raises NoTickError, UnknownAnswerError or SimulationError.
+
+    A task or a load may be under way: its clock and its doubts are set aside, and its budget runs on.
+    """
+    outer_now, outer_call, (outer_doubts, outer_is_unknown) = clock.now, watch.instance, watch.settle()
     clock.now, watch.instance = now, outer_call or ("timetable", now, None)
     try:
         return question()
     except (NoTickError, OverflowError):
         raise NoTickError("the timetable has no such date") from None
     except Interrupted as interruption:
+        if outer_call and interruption.doubt.kind is DoubtKind.BUDGET:
+            outer_doubts, outer_is_unknown = (interruption.doubt, *outer_doubts), True
+            watch.settle()
+            raise
         raise UnknownAnswerError(interruption.doubt) from None
     except (Exception, SystemExit) as error:
         place = "".join(f" at {source.file}:{source.line}" for source in user_sources(error)[-1:])
         name = type(timetable).__name__
         raise SimulationError(f"The timetable {name} raised {type(error).__name__}{place}: {error}") from error
     finally:
+        doubts, is_unknown = watch.settle()
         clock.now, watch.instance = outer_now, outer_call
-        if outer_call is None and watch.doubts:
-            doubts, is_unknown = watch.settle()
-            if is_unknown:
-                raise UnknownAnswerError(*doubts)
+        for doubt in outer_doubts:
+            watch.note(doubt, spoils=outer_is_unknown)
+        if is_unknown:  # also in place of an error, which the unknown value may have caused
+            raise UnknownAnswerError(*doubts)
 
 
 def doubts_in_first_run(timetable: Timetable, restriction: TimeRestriction) -> tuple[Doubt, ...]:
-    """What keeps a user's timetable from giving a run. The call of users' code that is under way is set aside."""
-    (outer_doubts, outer_is_unknown), outer_call = watch.settle(), watch.instance
-    watch.instance = None
+    """What keeps a user's timetable from giving a run."""
     try:
         with suppress(NoTickError, SimulationError):
             consult(timetable, clock.now, partial(_ask, timetable, None, restriction))
-        return ()
     except UnknownAnswerError as error:
         return error.args
-    finally:
-        watch.instance = outer_call
-        for doubt in outer_doubts:
-            watch.note(doubt, spoils=outer_is_unknown)
+    return ()
 
 
 def instant_of(date: Any) -> Instant:
