@@ -21,7 +21,7 @@ def block_row(block: Block, row: int, view: View, paint: Paint, selected: str | 
         inside = inside_row(block, row, view, paint, selected)
         return inside if down or block.height == 1 else _forked(inside, block, row, _face_rows(block, view).start)
     corners = FOLDED_BOX if node.folded else DECIDER_BOX if node.decides else PLAIN_BOX
-    flat, upright, exit_down, exit_right = corners[4:]
+    flat, upright, exit_down, exit_right = tuple(corners[4:])
     if row == 0:
         return [Segment(corners[0] + flat * (block.width - 2) + corners[1], style)]
     if row == block.height - 1:
@@ -42,7 +42,8 @@ def instance_at(block: Block, x: int, y: int, view: View) -> int:
 
 def _face_rows(block: Block, view: View) -> range:
     count = text_rows(block.node, view) + ceil(block.node.instances / instance_grid(block.node)[0])
-    top = (block.height - count) // 2
+    border = 0 if view.compact else 1
+    top = max(border, min(block.axis, block.height - border - count))
     return range(top, top + count)
 
 

@@ -6,6 +6,9 @@ from zoneinfo import ZoneInfo
 from dagtui.model.instant import Instant, to_datetime
 from dagtui.model.timeline import Run
 
+# Not `calendar.month_name`, which follows the locale while the words around it do not.
+MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+
 
 def zone_named(name: str) -> tzinfo:
     """The zone of a `Schedule.timezone`."""
@@ -27,6 +30,11 @@ def instant_words(instant: Instant, zone: tzinfo = UTC) -> str:
     """Such as "2026-02-05 12:00 UTC"."""
     moment = local(instant, zone)
     return f"{moment_words(moment)} {moment.tzname()}"
+
+
+def day_or_moment_words(instant: Instant, zone: tzinfo) -> str:
+    """The date alone, if the instant is its midnight."""
+    return moment_words(local(instant, zone)).removesuffix(" 00:00")
 
 
 def run_name(run: Run, zone: tzinfo = UTC) -> str:

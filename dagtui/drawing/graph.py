@@ -67,7 +67,7 @@ class Graph(Picture):
                 title = Segment(ink.text, TITLE)
                 return ink.x, title.cell_length, [title]
             case Frame() | None:
-                segment = Segment(stretch.text, ink and FRAME)
+                segment = Segment(stretch.text, FRAME if ink else None)
             case _:
                 bit = 1 << chosen.index if chosen else 0
                 is_chosen = any(sources & bit or targets & bit for sources, targets in ink)

@@ -44,6 +44,7 @@ RULE_NEEDS = {
 }
 _CLAUSES = {
     Cause.EMPTY: "it has no work to do",
+    Cause.REFUSED: "Airflow would not create this run: {error}",
     Cause.ASSUMED: "this is assumed, because {doubts}",
     Cause.TIMED_OUT: "it ran past its {setting} of {limit}",
     Cause.WRONG_BRANCH: "it returned {returned}, which it cannot follow ({error})",

@@ -51,7 +51,7 @@ def _interval(summary: str) -> str | None:
 
 
 def _cron(line: str) -> str:
-    from cron_descriptor import FormatError, MissingFieldError, Options, get_description
+    from cron_descriptor import FormatError, MissingFieldError, Options, get_description  # type: ignore[import-untyped]
 
     fields = line.split()
     if len(fields) == 5 and "*" not in (fields[2], fields[4]) and "?" not in fields:

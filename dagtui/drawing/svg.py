@@ -113,9 +113,9 @@ def _point(cell: tuple[int, int], arm: int, reach: int) -> str:
 
 def _arrow(arrow: Arrow, paint: Paint, direction: Direction) -> str:
     colour = _TONE_COLOURS[paint.tone(arrow.flows)]
-    outline = "v9h-4l4 8l4-8h-4" if direction is Direction.DOWN else "v-4l8 4l-8 4z"
+    outline = "v10h-3.5l3.5 7l3.5-7h-3.5" if direction is Direction.DOWN else "h1v-3.5l7 3.5l-7 3.5v-3.5"
     start = _point((arrow.x, arrow.y), NORTH, 0)
-    return f'<path d="M{start}{outline}" fill="{colour}" stroke="{colour}" stroke-width="1.2"/>'
+    return f'<path d="M{start}{outline}" fill="{colour}" stroke="{colour}" stroke-width="1.6" stroke-linejoin="round"/>'
 
 
 def _caption(caption: Caption) -> str:

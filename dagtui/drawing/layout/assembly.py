@@ -40,7 +40,7 @@ class Assembly:
         self._y = 0
 
     def lay_out(self) -> Layout:
-        ports = Ports(self._spacing, self._label)
+        ports = Ports(self._channels, self._spacing, self._label)
         for layer in self._layers:
             self._measure(layer, ports)
         place(self._layers, self._channels, self._distance)
@@ -74,11 +74,11 @@ class Assembly:
         gap = self._spacing.gap if left.node and right.node else self._spacing.margin
         if left.overhang and not right.node:
             gap = self._spacing.gap
-        distance = left.size // 2 + left.overhang + gap + 1 + (right.size - 1) // 2
+        distance = left.trail + left.overhang + gap + 1 + right.lead
         if not self._spacing.down or left.side >= 0 or self._frame_tops[left.groups] is not left:
             return distance
         # The title has to end before the first wire that comes in through the top of the frame.
-        spare = self._title_room(right) if right.side else 1 - len(right.entries) if right.entries else right.size // 2
+        spare = self._title_room(right) if right.side else 1 - len(right.entries) if right.entries else right.trail
         return max(distance, self._title_room(left) - spare)
 
     def _close_frames(self, upper: Layer, lower: Layer) -> None:
@@ -125,7 +125,7 @@ class Assembly:
                     self._shapes.append(Strand(x, track, 1, self._y - track + 1, bus.wire, flows))
                 if x in arrows:
                     self._shapes.append(Arrow(x, self._y, 1, 1, flows))
-                if label := labels.get(x):
+                if label := labels.get(x, ""):
                     room = cell_len(label)
                     down = Caption(x + 2, label_row, room, 1, label, flows)
                     self._shapes.append(
@@ -154,7 +154,7 @@ class Assembly:
                 depth = self._depths[slot] if self._spacing.down or self._view.compact else deepest
                 entries = frozenset(hop.bottoms[slot] - slot.start for hop in slot.entries)
                 exits = frozenset(hop.tops[slot] - slot.start for hop in slot.exits)
-                self._shapes.append(Block(slot.start, self._y, slot.size, depth, slot.node, entries, exits))
+                self._shapes.append(Block(slot.start, self._y, slot.size, depth, slot.node, slot.lead, entries, exits))
                 ends[slot] += depth
             elif not self._spacing.down and slot.side and self._frame_tops[slot.groups] is slot:
                 deepest = max(deepest, self._title_room(slot) - 4)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from math import isqrt
@@ -28,13 +28,18 @@ class Slot:
     entries: list[Hop] = field(default_factory=list, repr=False)
     exits: list[Hop] = field(default_factory=list, repr=False)
     position: int = 0  # in its layer
-    x: int = 0  # of its middle
+    x: int = 0  # of its axis, on which its main wires run
     size: int = 1
+    lead: int = 0  # from its first cell to its axis
     overhang: int = 0  # of an edge label, past its far side
 
     @property
     def start(self) -> int:
-        return self.x - (self.size - 1) // 2
+        return self.x - self.lead
+
+    @property
+    def trail(self) -> int:
+        return self.size - 1 - self.lead
 
 
 @dataclass(eq=False, slots=True)
@@ -44,6 +49,10 @@ class Hop:
     wire: Wire
     tops: dict[Slot, int]
     bottoms: dict[Slot, int]
+
+    def claim(self, across: Iterable[Slot]) -> int:
+        """Of a node's wires, the one with the highest claim runs straight: a lone edge, or else one to the next layer."""
+        return any(slot.node for slot in across) * (1 + (len(self.wire.sources) == len(self.wire.targets) == 1))
 
 
 Layer: TypeAlias = list[Slot]

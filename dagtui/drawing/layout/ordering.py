@@ -3,7 +3,6 @@
 from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Mapping
-from statistics import fmean
 
 from dagtui.drawing.layout.layers import Layer, Slot
 
@@ -35,8 +34,8 @@ def _sugiyama_order(layers: list[Layer]) -> dict[Slot, float]:
 
     numbers = {slot: number for number, slot in enumerate(slot for layer in layers for slot in layer)}
     links = sorted({(number, numbers[below]) for slot, number in numbers.items() for below in slot.downs})
-    places = from_edges(links).to_dict()
-    return {slot: places.get(number, (0, 0))[0] for slot, number in numbers.items()}
+    places = {number: x for positions, *_ in from_edges(links) for number, (x, _) in positions}
+    return {slot: places.get(number, 0) for slot, number in numbers.items()}
 
 
 def _improved(layers: list[Layer], keys: Mapping[Slot, float]) -> tuple[int, list[Layer]]:
@@ -81,7 +80,7 @@ def _nested(slots: Layer, keys: Mapping[Slot, float], settled: dict[str, int], d
     units: dict[str | Slot, Layer] = defaultdict(list)
     for slot in slots:
         units[slot.groups[depth] if len(slot.groups) > depth else slot].append(slot)
-    ranked = sorted(units, key=lambda unit: fmean([keys[slot] for slot in units[unit]]))
+    ranked = sorted(units, key=lambda unit: sum([keys[slot] for slot in units[unit]]) / len(units[unit]))
     going_on = iter(
         sorted((unit for unit in ranked if isinstance(unit, str) and unit in settled), key=settled.__getitem__)
     )

@@ -5,7 +5,7 @@ four corners, and take the middle of the four results. Frames, trunks and plain 
 """
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from graphlib import TopologicalSorter
 from itertools import pairwise
@@ -18,7 +18,7 @@ Distance: TypeAlias = Callable[[Slot, Slot], int]
 
 
 def place(layers: list[Layer], channels: list[list[Hop]], distance: Distance) -> None:
-    """Sets each slot's `x`. `distance` is the least from the middle of a slot to that of the next."""
+    """Sets each slot's `x`. `distance` is the least from the axis of a slot to that of the next."""
     slots = [slot for layer in layers for slot in layer]
     for slot in slots:
         slot.ups, slot.downs = [], []
@@ -28,7 +28,7 @@ def place(layers: list[Layer], channels: list[list[Hop]], distance: Distance) ->
     gaps = [(left, right, distance(left, right)) for layer in layers for left, right in pairwise(layer)]
     sides = (1, 1, -1, -1)
     tries = [_packed(_columns(layers, step, side), gaps, side) for step, side in zip((1, -1) * 2, sides, strict=True)]
-    spans = [(min(xs[s] - s.size // 2 for s in slots), max(xs[s] + s.size // 2 for s in slots)) for xs in tries]
+    spans = [(min(xs[s] - s.lead for s in slots), max(xs[s] + s.trail for s in slots)) for xs in tries]
     low, high = min(spans, key=lambda span: span[1] - span[0])
     shifts = [low - span[0] if side > 0 else high - span[1] for span, side in zip(spans, sides, strict=True)]
     for slot in slots:
@@ -41,8 +41,13 @@ def _usable_links(upper: Layer, lower: Layer, hops: list[Hop]) -> list[Link]:
     """The links that have to be straight, and the others that cross none of those; all in order."""
     sides = {(slot.groups, slot.side): slot for slot in upper if slot.side}
     straight = [(sides[slot.groups, slot.side], slot) for slot in lower if (slot.groups, slot.side) in sides]
-    links = sorted((pair for hop in hops for pair in _links(hop)), key=_positions)
-    for is_wanted in (_is_trunk, _is_chain):
+    links = sorted(_main_links(hops), key=_positions)
+    counts = Counter(slot for pair in links for slot in pair)
+
+    def is_chain(pair: Link) -> bool:
+        return counts[pair[0]] == counts[pair[1]] == 1
+
+    for is_wanted in (_is_trunk, is_chain):
         links = _clear_of(straight, links)
         straight = sorted(straight + _most_in_order(filter(is_wanted, links)), key=_positions)
     return sorted(straight + _clear_of(straight, links), key=_positions)
@@ -50,6 +55,25 @@ def _usable_links(upper: Layer, lower: Layer, hops: list[Hop]) -> list[Link]:
 
 def _positions(pair: Link) -> tuple[int, int]:
     return pair[0].position, pair[1].position
+
+
+def _main_links(hops: list[Hop]) -> list[Link]:
+    """Those of the wires that have the highest claim at both of their ends."""
+    at_top = {hop: hop.claim(hop.bottoms) for hop in hops}
+    at_bottom = {hop: hop.claim(hop.tops) for hop in hops}
+    best = {top: max(map(at_top.__getitem__, top.exits)) for hop in hops for top in hop.tops if top.exits[0] is hop}
+    best |= {
+        end: max(map(at_bottom.__getitem__, end.entries))
+        for hop in hops
+        for end in hop.bottoms
+        if end.entries[0] is hop
+    }
+    return [
+        (top, bottom)
+        for hop in hops
+        for top, bottom in _links(hop)
+        if at_top[hop] == best[top] and at_bottom[hop] == best[bottom]
+    ]
 
 
 def _links(hop: Hop) -> list[Link]:
@@ -66,11 +90,6 @@ def _links(hop: Hop) -> list[Link]:
 
 def _is_trunk(pair: Link) -> bool:
     return not pair[0].node and not pair[1].node
-
-
-def _is_chain(pair: Link) -> bool:
-    top, bottom = pair
-    return len(top.exits) == len(bottom.entries) == len(top.exits[0].tops) == len(top.exits[0].bottoms) == 1
 
 
 def _clear_of(straight: list[Link], links: list[Link]) -> list[Link]:

@@ -1,9 +1,9 @@
 """Where wires meet a node. Each wire has a port of its own, so that no two run together on the way in or out."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import accumulate
-from statistics import fmean
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -13,60 +13,79 @@ from dagtui.drawing.layout.spacing import Spacing
 _NUDGE = 3  # how far a port moves to spare a bend in a wire that has others anyway
 
 
+class _Side(NamedTuple):
+    hops: list[Hop]  # in the order of their other ends
+    offsets: list[int]  # from the node's axis
+    overhang: int  # of the last label
+
+
 class Ports:
-    def __init__(self, spacing: Spacing, label: Callable[[Hop, Slot], str]) -> None:
+    def __init__(self, channels: list[list[Hop]], spacing: Spacing, label: Callable[[Hop, Slot], str]) -> None:
         self._spacing, self._label = spacing, label
+        hops = [hop for channel in channels for hop in channel]
+        self._above = {hop: (_middle(hop.tops), hop.claim(hop.tops)) for hop in hops}
+        self._below = {hop: (_middle(hop.bottoms), hop.claim(hop.bottoms)) for hop in hops}
+        self._sides: dict[Slot, tuple[_Side, _Side]] = {}
 
     def make_room(self, slot: Slot) -> None:
-        """Grows a node until its ports fit, and the labels beside them."""
-        steps = self._steps(slot, slot.entries)
-        spacing = self._spacing
-        span = max(sum(steps) - min(steps, default=0), spacing.port_step * (len(slot.exits) - 1))
-        slot.size = max(slot.size, span + 1 + 2 * spacing.inset)
-        if self._has_labels(steps):
-            slot.overhang = max(0, span // 2 + max(steps) - slot.size // 2 - spacing.gap)
+        """Sets a node's axis, and grows the node until its ports fit, and the labels beside them."""
+        entries = self._side(slot.entries, self._above, slot)
+        exits = self._side(slot.exits, self._below, None)
+        self._sides[slot] = entries, exits
+        offsets, inset = [0, *entries.offsets, *exits.offsets], self._spacing.inset
+        before, after = inset - min(offsets), inset + max(offsets)
+        if not (self._spacing.down or inset):
+            slot.lead, slot.size = before, before + max(slot.size, after + 1)  # the name is written on the axis
+            return
+        slot.size = max(slot.size, before + 1 + after)
+        slot.lead = min(max((slot.size - 1) // 2, before), slot.size - 1 - after)
+        slot.overhang = max(0, entries.overhang - slot.trail - 1)
+
+    def _side(self, hops: list[Hop], other_ends: dict[Hop, tuple[float, int]], target: Slot | None) -> _Side:
+        if not hops:
+            return _Side([], [], 0)
+        hops = sorted(hops, key=other_ends.__getitem__)
+        labels = [self._label(hop, target) if target and self._spacing.down else "" for hop in hops]
+        *places, end = accumulate(
+            (cell_len(label) + 3 if label else self._spacing.port_step for label in labels), initial=0
+        )
+        best = max(other_ends[hop][1] for hop in hops)
+        main = [place for hop, place in zip(hops, places, strict=True) if other_ends[hop][1] == best]
+        axis = (main[0] + main[-1]) // 2
+        return _Side(hops, [place - axis for place in places], end - axis - 2 if any(labels) else 0)
 
     def assign(self, upper: Layer, lower: Layer, hops: list[Hop]) -> None:
         """Sets the ports on both sides of a channel: in line with one across it, where the node is wide enough."""
-        ends = {hop: [slot.x for slot in hop.bottoms] for hop in hops}
-        trunks = {hop: [slot.x for slot in hop.bottoms if not slot.node] for hop in hops}
-        pulls = {hop: fmean(xs) for hop, xs in ends.items()}
-        ends = {hop: sorted(xs) for hop, xs in ends.items()}
+        ends = {hop: sorted(slot.x for slot in hop.bottoms) for hop in hops}
         for slot in upper:
-            exits = sorted(slot.exits, key=pulls.__getitem__)
-            steps = [self._spacing.port_step] * len(exits)
-            across = [(ends if len(exits) > 1 else trunks)[hop] for hop in exits]
-            for hop, x in zip(exits, self._spread(slot, steps, across), strict=True):
+            for hop, x in self._placed(slot, slot.exits, 1, ends):
                 hop.tops[slot] = x
         ends = {hop: sorted(hop.tops.values()) for hop in hops}
-        pulls = {hop: fmean(xs) for hop, xs in ends.items()}
         for slot in lower:
-            entries = sorted(slot.entries, key=pulls.__getitem__)
-            steps = self._steps(slot, entries)
-            across = [[] if self._has_labels(steps) else ends[hop] for hop in entries]
-            for hop, x in zip(entries, self._spread(slot, steps, across), strict=True):
+            for hop, x in self._placed(slot, slot.entries, 0, ends):
                 hop.bottoms[slot] = x
 
-    def _steps(self, slot: Slot, entries: list[Hop]) -> list[int]:
-        labels = (self._label(hop, slot) if self._spacing.down else "" for hop in entries)
-        return [cell_len(label) + 3 if label else self._spacing.port_step for label in labels]
+    def _placed(self, slot: Slot, hops: list[Hop], which: int, ends: dict[Hop, list[int]]) -> list[tuple[Hop, int]]:
+        if not slot.node:
+            return [(hop, slot.x) for hop in hops]
+        side, spacing = self._sides[slot][which], self._spacing
+        xs = [slot.x + offset for offset in side.offsets]
+        # A sole exit stays in the middle, unless a trunk, which has no width to give, stands just off it.
+        is_fixed = side.overhang or not (spacing.down or spacing.inset)
+        if not is_fixed and not (which and len(hops) == 1 and self._below[hops[0]][1]):
+            low, high = slot.start + spacing.inset, slot.x + slot.trail - spacing.inset
+            for port, hop in enumerate(side.hops):
+                floor = xs[port - 1] + spacing.port_step if port else low
+                ceiling = high - spacing.port_step * (len(xs) - 1 - port)
+                xs[port] = _lined_up(max(xs[port], floor), ends[hop], floor, ceiling)
+        return list(zip(side.hops, xs, strict=True))
 
-    def _has_labels(self, steps: list[int]) -> bool:
-        return max(steps, default=0) > self._spacing.port_step
 
-    def _spread(self, slot: Slot, steps: list[int], across: list[list[int]]) -> list[int]:
-        if not slot.node or not steps:
-            return [slot.x] * len(steps)
-        low, high = slot.start + self._spacing.inset, slot.start + slot.size - 1 - self._spacing.inset
-        xs = list(accumulate(steps[:-1], initial=max(low, slot.x - sum(steps[:-1]) // 2)))
-        for port, others in enumerate(across):
-            at = bisect_left(others, xs[port])
-            in_reach = [x for x in others[max(0, at - 1) : at + 1] if low <= x <= high]
-            if len(others) > 1:
-                in_reach = [x for x in in_reach if abs(x - xs[port]) <= _NUDGE]
-            xs[port] = min((abs(x - xs[port]), x) for x in in_reach)[1] if in_reach else xs[port]
-            if port:
-                xs[port] = max(xs[port], xs[port - 1] + steps[port - 1])
-        for port in reversed(range(len(xs))):
-            xs[port] = min(xs[port], high if port == len(xs) - 1 else xs[port + 1] - steps[port])
-        return xs
+def _middle(slots: Collection[Slot]) -> float:
+    return sum([slot.position for slot in slots]) / len(slots)
+
+
+def _lined_up(x: int, others: list[int], floor: int, ceiling: int) -> int:
+    at = bisect_left(others, x)
+    near = (other for other in others[max(0, at - 1) : at + 1] if len(others) == 1 or abs(other - x) <= _NUDGE)
+    return min((other for other in near if floor <= other <= ceiling), key=lambda other: abs(other - x), default=x)

@@ -20,7 +20,8 @@ class Shape:
 @dataclass(eq=False, slots=True)
 class Block(Shape):
     node: Node
-    entries: frozenset[int] = frozenset()  # where wires meet it, counted across the flow from its first cell
+    axis: int = 0  # where its main wires run, counted across the flow from its first cell
+    entries: frozenset[int] = frozenset()  # where wires meet it, counted likewise
     exits: frozenset[int] = frozenset()
 
 

@@ -1,0 +1,96 @@
+"""Some runs of a history side by side, under headings for their dates."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import tzinfo
+from itertools import compress, groupby
+
+from rich.text import Text
+
+from dagtui.drawing.dates import MONTHS, local
+from dagtui.drawing.glyphs import ACCENT, MUTED, Glyphs
+from dagtui.drawing.text import fit, plain
+from dagtui.model.history import History
+from dagtui.model.states import Cell, State, instance_label
+
+COLUMN = 3
+_MOST_INSTANCE_ROWS = 8
+_NO_INSTANCE = Cell(State.ABSENT)
+
+
+class Strip:
+    def __init__(
+        self,
+        history: History,
+        task_ids: Sequence[str],
+        name_width: int,
+        zone: tzinfo,
+        glyphs: Glyphs,
+        marked: int | None,
+    ) -> None:
+        self._history, self._task_ids, self._name_width = history, task_ids, name_width
+        self._zone, self._glyphs, self._marked = zone, glyphs, marked
+        self.flags: set[str] = set()  # the glyphs that were used, for the legend
+
+    def lines(self, runs: range, totals: Mapping[str, str] | None = None) -> Iterator[Text]:
+        yield from self._headings(runs)
+        for task_id in self._task_ids:
+            cells = [self._history.cell(index, task_id) for index in runs]
+            line = self._row(plain(task_id), runs, cells)
+            yield line.append(f"  {totals[task_id]}", MUTED) if totals else line
+            instances = max(len(cell.instances) if cell else 0 for cell in cells)
+            for at in range(instances if instances <= _MOST_INSTANCE_ROWS else 0):
+                own = [
+                    Cell(cell.instances[at]) if cell and at < len(cell.instances) else _NO_INSTANCE for cell in cells
+                ]
+                yield self._row(instance_label("  ", at), runs, own)
+        outcomes = map(self._history.outcome, runs)
+        marks = [self._glyphs.run(outcome.state) if outcome else self._glyphs.cell(None) for outcome in outcomes]
+        self.flags.update(mark.glyph for mark in marks)
+        yield self._line(Text("(run)", MUTED), runs, [Text.assemble(" ", mark, " ") for mark in marks])
+
+    def _row(self, name: str, runs: range, cells: Sequence[Cell | None]) -> Text:
+        marks = [(self._glyphs.cell(cell), self._glyphs.flag(cell)) for cell in cells]
+        self.flags.update(glyph for mark, flag in marks for glyph in (mark.glyph, flag))
+        columns = [Text.assemble(" ", mark, (flag, MUTED)) for mark, flag in marks]
+        return self._line(Text(fit(name, self._name_width)), runs, columns)
+
+    def _line(self, name: Text, runs: range, columns: Sequence[Text]) -> Text:
+        line = Text.assemble(name, " " * (self._name_width - name.cell_len + 1))
+        for index, column in zip(runs, columns, strict=True):
+            if index == self._history.timeline.past and index > runs.start:
+                line.append("| " if self._glyphs.ascii_only else "┊ ", MUTED)
+            line.append_text(column)
+        return line
+
+    def _headings(self, runs: range) -> Iterator[Text]:
+        timeline = self._history.timeline
+        moments = [local(timeline[index].key, self._zone) for index in runs]
+        months = [(month, len(list(days))) for month, days in groupby(moments, lambda day: (day.year, day.month))]
+        is_crowded = any(count == 1 for _, count in months[1:-1])
+        if not is_crowded:
+            yield self._months(runs, months)
+        has_minutes = any(moment.minute for moment in moments)
+        has_hours = has_minutes or any(moment.hour for moment in moments)
+        fields = {"year": is_crowded, "month": is_crowded, "day": True, "hour": has_hours, "minute": has_minutes}
+        for field in compress(fields, fields.values()):
+            columns = [Text(f"{getattr(moment, field) % 100:02} ", MUTED) for moment in moments]
+            yield self._line(Text(field.rjust(self._name_width), MUTED), runs, columns)
+        kinds = [self._glyphs.run_types[timeline[index].run_type] for index in runs]
+        pointer = "v" if self._glyphs.ascii_only else "▼"
+        signs = [f"{k}{pointer} " if index == self._marked else f" {k} " for index, k in zip(runs, kinds, strict=True)]
+        if "".join(signs).strip():
+            self.flags.update(kinds)
+            yield self._line(Text(), runs, [Text(sign, ACCENT) for sign in signs])
+
+    def _months(self, runs: range, months: list[tuple[tuple[int, int], int]]) -> Text:
+        """The first year stands in the margin, and each month over its first run."""
+        shown_year = months[0][0][0]
+        line, index = f"{shown_year:>{self._name_width}}", runs.start
+        for (year, month), count in months:
+            place = self._name_width + 1 + (index - runs.start) * COLUMN
+            place += 2 * (runs.start < self._history.timeline.past <= index)
+            name = MONTHS[month - 1][: 2 if count == 1 and index == runs.start and len(months) > 1 else 3]
+            if year != shown_year and count > 2:
+                name, shown_year = f"{name} {year}", year
+            line, index = line.ljust(place) + name, index + count
+        return Text(line, "bold")
