@@ -15,7 +15,6 @@ from dagtui.simulation.player import Player
 from dagtui.simulation.usercode.world import world
 from dagtui.worker import seal
 from dagtui.worker.loading import load_file
-from dagtui.worker.seal.importing import going_on
 
 
 class _Playing(NamedTuple):
@@ -40,9 +39,8 @@ class Answers:
     def _answer(self, request: messages.Request) -> messages.Reply:
         match request:
             case messages.Load(project, file, scenario, trust):
-                seal.close(self._scratch, project, trust)
-                with going_on():
-                    result, self._blueprints = load_file(project, file, scenario, trust)
+                seal.close(self._scratch, request)
+                result, self._blueprints = load_file(project, file, scenario, trust)
                 return messages.Loaded(result)
             case messages.Play(number, dag_id, scenario, focus, keep):
                 if dag_id not in self._blueprints:

@@ -72,7 +72,7 @@ class _Parent:
             self._fork(*sockets)
         elif order == PRELOAD and not self._preloaded:
             self._preloaded = True
-            getattr(loading, "preload", lambda: None)()
+            loading.preload()
         return bool(order)
 
     def _fork(self, channel: int, lifeline: int) -> None:

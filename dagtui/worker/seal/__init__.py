@@ -6,8 +6,8 @@ An audit hook stops an attempt and names it. On Linux, the kernel refuses whatev
 import sys
 from pathlib import Path
 
-from dagtui.model.project import Project, Trust
-from dagtui.worker.seal import budgets, hook, importing
+from dagtui.model.messages import Load
+from dagtui.worker.seal import budgets, hook
 from dagtui.worker.seal.bounds import Bounds
 
 if sys.platform == "linux":
@@ -17,7 +17,6 @@ if sys.platform == "linux":
 def prepare() -> None:
     """In the parent, once: the part of the work that every child shares."""
     hook.prepare()
-    importing.prepare()
     if sys.platform == "linux":
         kernel.prepare()
 
@@ -27,9 +26,9 @@ def die_with(parent: int) -> None:
         kernel.die_with(parent)
 
 
-def close(scratch: Path, project: Project, trust: Trust) -> None:
+def close(scratch: Path, load: Load) -> None:
     """Seal this process for good. It must have one thread."""
-    bounds = Bounds(scratch, project, trust)
+    bounds = Bounds(scratch, load)
     budgets.impose()
     if sys.platform == "linux":
         kernel.enforce(bounds)

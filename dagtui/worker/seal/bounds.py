@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import dagtui
-from dagtui.model.project import Project, Trust
+from dagtui.model.messages import Load
 
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
 _SYSTEM_DATA = ("/usr/share/zoneinfo", "/etc/localtime", "/etc/timezone", "/dev/urandom", os.devnull)
@@ -18,14 +18,15 @@ _SYSTEM_DATA = ("/usr/share/zoneinfo", "/etc/localtime", "/etc/timezone", "/dev/
 class Bounds:
     """Every path here is real: it has no symbolic link in it."""
 
-    def __init__(self, scratch: Path, project: Project, trust: Trust) -> None:
+    def __init__(self, scratch: Path, load: Load) -> None:
+        project, trust = load.project, load.trust
         self.scratch = str(scratch)
         self.confined = trust.confined
         self.readable: tuple[str, ...] = ("/",)
         self.listable: tuple[str, ...] = ()  # import roots above the project: only their names are needed
         if trust.confined:
             self.readable = (self.scratch, *_existing(project.root, project.dag_folder), *_python_itself())
-            self.listable = _existing(*project.import_roots)
+            self.listable = _existing(*project.import_roots, *load.file.import_roots)
 
     def may_write(self, path: str) -> bool:
         return _is_under(path, self.scratch)

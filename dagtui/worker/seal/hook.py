@@ -4,7 +4,6 @@ import _posixsubprocess
 import os
 import socket
 import sys
-import threading
 from collections.abc import Callable
 from functools import wraps
 from types import FrameType
@@ -14,17 +13,6 @@ from dagtui.model.doubts import DoubtKind
 from dagtui.simulation.usercode.watch import watch
 from dagtui.worker.seal.bounds import Bounds
 from dagtui.worker.seal.rules import rules_for
-
-
-class Stopped(BaseException):
-    """Raised in place of an interruption, for a caller that knows how to go on without the side effect."""
-
-
-class _Catcher(threading.local):
-    waits = False  # for `Stopped`
-
-
-catcher = _Catcher()
 
 
 def prepare() -> None:
@@ -45,16 +33,9 @@ def _announce(owner: object, name: str, announce: Callable[..., None]) -> None:
         announce(*args, **kwargs)
         return real(*args, **kwargs)
 
-    replace(owner, name, announced)
-
-
-def replace(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
-    """The standard library asks these sets what a function can do, so a wrapper must be in the same ones."""
-    real = getattr(owner, name)
-    for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
-        if real in able:
-            able.add(wrapper)
-    setattr(owner, name, wrapper)
+    setattr(owner, name, announced)
+    if real in os.supports_dir_fd:  # the standard library asks this set what a function can do
+        os.supports_dir_fd.add(announced)
 
 
 def install(bounds: Bounds) -> None:
@@ -69,8 +50,6 @@ def install(bounds: Bounds) -> None:
             if event == "socket.bind":
                 raise PermissionError(attempt)
             return
-        if catcher.waits:
-            raise Stopped(attempt)
         watch.interrupt(DoubtKind.SEAL, attempt)
 
     sys.addaudithook(hook)
