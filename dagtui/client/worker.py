@@ -12,6 +12,8 @@ from dagtui.client import launch
 from dagtui.client.cancelling import Cancelled
 from dagtui.model.messages import FORK, PRELOAD
 
+_MOST_PRINTED_BYTES = 4096
+
 
 class Worker:
     """One worker process at a time: if it has died, the next fork starts another."""
@@ -19,6 +21,7 @@ class Worker:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._closed = False
+        self._printed = b""
         self._start()
 
     def _start(self) -> None:
@@ -47,10 +50,9 @@ class Worker:
 
     def last_words(self) -> str:
         """The last line that the worker printed, which it does only when it fails."""
-        with self._lock, suppress(OSError):
-            printed = self._control.recv(1 << 16, socket.MSG_DONTWAIT | socket.MSG_PEEK)
-            return printed.decode(errors="replace").strip().rpartition("\n")[2]
-        return ""
+        with self._lock:
+            self._has_died()
+            return self._printed.decode(errors="replace").strip().rpartition("\n")[2]
 
     def close(self) -> None:
         with self._lock:
@@ -59,11 +61,11 @@ class Worker:
 
     def _has_died(self) -> bool:
         try:
-            while self._control.recv(1 << 16, socket.MSG_DONTWAIT):
-                pass
+            while printed := self._control.recv(_MOST_PRINTED_BYTES, socket.MSG_DONTWAIT):
+                self._printed = (self._printed + printed)[-_MOST_PRINTED_BYTES:]
         except BlockingIOError:
             return False
-        except ConnectionError:
+        except OSError:
             pass
         return True
 

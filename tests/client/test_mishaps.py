@@ -90,7 +90,7 @@ def test_nothing_is_left_after_sigkill(tmp_path, victim):
     leaves_files = "import os; os.makedirs('locked/in', 0); open('started', 'w').close()"
     file = write_dag(tmp_path, "hangs", f"{leaves_files}\n{STUCK_IN_C}")
     script = (
-        "import sys, pathlib; from dagtui.client.simulator import Simulator; from dagtui.model.scenario import Scenario\n"
+        "import sys, pathlib; from dagtui.client.simulator import Scenario, Simulator\n"
         "simulator = Simulator(pathlib.Path(sys.argv[1])); print(simulator.worker_pid, flush=True)\n"
         "list(simulator.load(Scenario()))"
     )

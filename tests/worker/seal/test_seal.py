@@ -87,7 +87,7 @@ def test_harmless_work_runs_for_real(tmp_path):
                 return "".join(pool.map(str.lower, "DONE"))
         """,
         nowhere="import os; print('x', file=open(os.devnull, 'w')); return 'done'",
-        facts="import os, socket, ssl, uuid, zoneinfo; socket.gethostname(); zoneinfo.ZoneInfo('Asia/Tokyo'); return 'done'",
+        facts="import socket, ssl, zoneinfo; socket.gethostname(); zoneinfo.ZoneInfo('CET'); return 'done'",
     )
     for name, task in tasks.items():
         assert task.reason.cause is Cause.RAN, (name, task.reason, task.log)
@@ -134,7 +134,7 @@ def test_a_confined_task_reads_only_the_project_and_python(tmp_path):
     tasks = explained(
         project,
         Trust(confined=True),
-        inside=f"import yaml, sqlite3, pendulum; pendulum.timezone('Asia/Tokyo'); return open('{project}/data.txt').read()",
+        inside=f"import yaml, sqlite3, pendulum; pendulum.timezone('CET'); return open('{project}/data.txt').read()",
         outside=f"return open('{secret}').read()",
         linked=f"return open('{project}/link.txt').read()",
         listed=f"import os; return os.listdir('{tmp_path}')",
