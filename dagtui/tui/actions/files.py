@@ -1,0 +1,92 @@
+"""Actions that touch the disk."""
+
+import os
+import shlex
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from dagtui.drawing.text import listed
+from dagtui.model.doubts import Source
+from dagtui.model.errors import UsageError
+from dagtui.model.scenario import Scenario
+from dagtui.tui.actions.typed import time_field, typed_time
+from dagtui.tui.desk import Desk, Field
+from dagtui.tui.state.session import Session, Setup
+
+_NEW_SCENARIO_FILE = "scenario.toml"
+_GO_TO_OPTIONS = dict.fromkeys(("code", "code-insiders", "codium", "cursor"), ("--goto",)) | dict.fromkeys(
+    ("hx", "subl", "zed"), ()
+)
+"""Editors that take FILE:LINE, after these options. The others take +LINE FILE."""
+
+
+def selected_source(session: Session) -> Source | None:
+    """The line of a load error; else that of the selected cell's reason; else the task's."""
+    if errors := session.catalog.errors_of(session.target.file):
+        return Source(errors[0].file, errors[0].line or 1)
+    task, detail = session.task, session.detail
+    instance = detail.tasks.get(session.explained_label) if detail else None
+    source = (instance and instance.reason.source) or (task and (task.code or task.source))
+    if source and (not session.setup.visitor or _is_served(session, source.file)):
+        return source
+    return Source(session.target.file, 1) if session.target.file else None
+
+
+def _is_served(session: Session, file: str) -> bool:
+    return file == session.target.file or (file.endswith(".py") and file in session.catalog.read_files)
+
+
+def edit(desk: Desk) -> None:
+    if not (source := selected_source(desk.session)):
+        raise UsageError("There is no file to edit.")
+    try:
+        editor = shlex.split(os.environ.get("VISUAL") or os.environ.get("EDITOR") or "") or ["vi"]
+    except ValueError as error:
+        raise UsageError(f"$EDITOR cannot be read: {error}.") from error
+    options = _GO_TO_OPTIONS.get(os.path.basename(editor[0]))
+    place = [f"+{source.line}", source.file] if options is None else [*options, f"{source.file}:{source.line}"]
+    desk.run_program([*editor, *place])
+
+
+def reload(desk: Desk) -> None:
+    desk.session.files_changed()
+
+
+def ask_to_save(desk: Desk) -> None:
+    session, known_file = desk.session, desk.session.setup.scenario_file
+
+    def save(name: str, now: str) -> None:
+        from dagtui.project.scenario_files import save_scenario
+
+        if not name.strip().endswith(".toml"):
+            raise UsageError("The name of a scenario file ends in .toml.")
+        moment = typed_time(session, now) if now.strip() else None
+        secrets = save_scenario(Path(os.path.expanduser(name.strip())), replace(session.scenario, now=moment))
+        advice = f"Set {listed(secrets)} for its secrets." if secrets else "Use it with --scenario."
+        session.message = f"Saved {name.strip()}. {advice}"
+
+    # A project's own file is read at every start, so it is not tied to today unless the user says so.
+    pinned = session.history is not None and (session.scenario.now or not known_file)
+    now = time_field(
+        session, "Now", session.history.now if session.history is not None and pinned else None, "empty: the real time"
+    )
+    name = os.path.relpath(known_file) if known_file else _NEW_SCENARIO_FILE
+    desk.ask("Save the scenario", [Field("File", name), now], save)
+
+
+def save_picture(desk: Desk) -> None:
+    desk.session.message = f"Saved {desk.save_picture()}"
+
+
+def start_tour(desk: Desk) -> None:
+    from dagtui.project.tour_files import read_tour
+
+    setup = desk.session.setup
+    if setup.tour:
+        raise UsageError("This is the tour. Press ] for the next step, or q to leave it.")
+    tour = read_tour(None)
+    ascii_only = desk.session.view.ascii_only
+    desk.explore(
+        Setup(Path(tour.path), Scenario(), setup.trust, visitor=setup.visitor, ascii_only=ascii_only, tour=tour)
+    )

@@ -1,0 +1,130 @@
+"""Actions that go somewhere: to a date, a task, a pipeline, a finding or a step of a tour."""
+
+from functools import partial
+
+from msgspec.structs import replace
+
+from dagtui.drawing.dates import instant_words
+from dagtui.drawing.text import plain
+from dagtui.model.errors import UsageError
+from dagtui.model.findings import Finding
+from dagtui.model.instant import to_datetime, to_instant
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import Scenario
+from dagtui.project.times import resolve
+from dagtui.tui.actions.typed import time_field, typed_time
+from dagtui.tui.desk import Desk, Option
+from dagtui.tui.state.catalog import Target
+from dagtui.tui.state.cursor import Cursor
+from dagtui.tui.state.searching import seek
+from dagtui.tui.state.session import Horizon, Session
+from dagtui.tui.state.touring import go_to_step
+from dagtui.tui.state.view import Zoom
+
+
+def next_difference(desk: Desk, step: int) -> None:
+    session = desk.session
+    history, task, here = session.history, session.task, session.outcome
+    if not (history and task and here):
+        return
+    row = history.task_rows[task.task_id]
+    found = seek(history, session.cursor.run + step, step, lambda outcome: outcome.cells[row] != here.cells[row])
+    if found is None:
+        so_far = " so far" * session.busy
+        raise UsageError(f"{task.task_id} ends the same in every {'later' if step > 0 else 'earlier'} run{so_far}.")
+    session.view.run_filter = None
+    session.select_run(found)
+
+
+def ask_for_date(desk: Desk) -> None:
+    session = desk.session
+    if not (run := session.run):
+        raise UsageError("There are no runs to go to.")
+
+    def go(text: str) -> None:
+        moment, history = typed_time(session, text), session.history
+        if not history:
+            return
+        instant, timeline = to_instant(moment), history.timeline
+        found = timeline.find(instant)
+        session.view.run_filter = None
+        session.select_run(timeline.first_from(instant) if found is None else found)
+        if instant > timeline[len(timeline) - 1].key and history.pipeline.schedule.makes_runs:
+            period = timeline[len(timeline) - 1].due - timeline[len(timeline) - 1].key
+            session.cursor.key = instant
+            session.horizon = Horizon(session.horizon.runs, to_datetime(instant + 2 * period))
+        elif instant < timeline[0].key:
+            session.message = f"The first run is that of {instant_words(timeline[0].key, session.zone)}."
+
+    desk.ask("Go to a date", [time_field(session, "Logical date", run.key)], go)
+
+
+def search(desk: Desk) -> None:
+    history = desk.session.history
+    tasks = history.pipeline.tasks if history is not None else ()
+    options = [Option(task.task_id, partial(_select_task, task_id=task.task_id), task.operator) for task in tasks]
+    desk.pick("Find a task or a pipeline", [*options, *_pipeline_options(desk.session)])
+
+
+def _select_task(desk: Desk, task_id: str) -> None:
+    session = desk.session
+    if session.history is not None and task_id in session.history.task_rows:
+        session.cursor.go_to_task(task_id)
+        session.view.focus = session.view.focus and task_id
+
+
+def choose_pipeline(desk: Desk) -> None:
+    desk.pick("Pipelines", _pipeline_options(desk.session))
+
+
+def _pipeline_options(session: Session) -> list[Option]:
+    options = []
+    for entry in session.catalog.entries:
+        act = partial(_open, target=Target.of(entry))
+        if isinstance(entry, Pipeline):
+            options.append(Option(entry.dag_id, act, f"pipeline · {entry.schedule.summary} · Airflow {entry.airflow}"))
+        else:
+            options.append(Option(f"! {session.catalog.place(entry)}", act, plain(entry.message)))
+    return options
+
+
+def _open(desk: Desk, target: Target) -> None:
+    desk.session.open(target)
+
+
+def open_neighbour(session: Session, distance: int) -> None:
+    if targets := list(dict.fromkeys(session.catalog.targets)):
+        index = session.catalog.index_of(session.target)
+        here = -1 if index is None else targets.index(session.catalog.targets[index])
+        if (there := max(0, min(here + distance, len(targets) - 1))) != here:
+            session.open(targets[there])
+
+
+def turn_page(desk: Desk, step: int) -> None:
+    session = desk.session
+    if session.setup.tour:
+        go_to_step(session, session.tour_step + step)
+    else:
+        open_neighbour(session, step)
+
+
+def go_to_finding(desk: Desk, finding: Finding) -> None:
+    """How far the check looked ahead becomes the horizon. Whatever else it supposed becomes a what-if."""
+    session, theirs, ours = desk.session, finding.scenario, desk.session.scenario
+    if session.history is None:
+        return
+    same_now = theirs.now is None or session.instant(theirs.now) == session.history.now
+    scenario = replace(theirs, now=ours.now if same_now else theirs.now, until=ours.until, next_runs=ours.next_runs)
+    if _resolved(session, scenario) != _resolved(session, ours):
+        session.what_ifs.change(scenario)
+    if finding.run is not None and session.history.timeline.find(finding.run) is None:
+        session.horizon = Horizon(max(theirs.next_runs, session.horizon.runs), theirs.until)
+    session.cursor = Cursor(finding.task_id or session.cursor.task_id, finding.run)
+    session.playhead = session.view.run_filter = None
+    session.view.zoom, session.view.tab, session.view.pane = Zoom.RUN, "Why", "grid"
+    session.history_changed()
+
+
+def _resolved(session: Session, scenario: Scenario) -> Scenario:
+    project = session.catalog.project
+    return replace(resolve(scenario, project), now=scenario.now) if project else scenario

@@ -1,0 +1,154 @@
+"""Actions that move the selection, or change how things are shown."""
+
+from collections.abc import Callable
+from functools import partial
+
+from dagtui.drawing.glyphs import STATE_NAMES
+from dagtui.drawing.text import plain
+from dagtui.drawing.view import Direction
+from dagtui.model.errors import UsageError
+from dagtui.model.states import Outcome, RunState, RunType, State
+from dagtui.tui.desk import Desk, Option
+from dagtui.tui.grid.columns import Columns
+from dagtui.tui.state.playback import SPEEDS
+from dagtui.tui.state.searching import RunFilter
+from dagtui.tui.state.session import Session
+from dagtui.tui.state.view import Zoom, following
+
+
+def move_in_grid(session: Session, dx: int, dy: int) -> None:
+    history, cursor = session.history, session.cursor
+    if history and dx:
+        session.select_run(Columns(history, session.view, session.zone).beside(cursor.run, dx))
+    if history is not None and session.task and dy:
+        tasks = history.pipeline.tasks
+        cursor.go_to_task(tasks[max(0, min(history.task_rows[cursor.task_id] + dy, len(tasks) - 1))].task_id)
+
+
+def go_to_end(desk: Desk, latest: bool) -> None:
+    if history := desk.session.history:
+        _select_kept(desk.session, max(history.timeline.past - 1, 0) if latest else 0)
+
+
+def _select_kept(session: Session, index: int) -> None:
+    if history := session.history:
+        columns = Columns(history, session.view, session.zone)
+        near = (columns.kept(index, step) for step in (-1, 1))
+        session.select_run(next((run for run in near if run is not None), index))
+
+
+def zoom(desk: Desk, step: int) -> None:
+    view, levels = desk.session.view, list(Zoom)
+    view.zoom = levels[max(0, min(levels.index(view.zoom) + step, len(levels) - 1))]
+
+
+def choose_filter(desk: Desk) -> None:
+    session = desk.session
+    filters = [RunFilter(f"{run_type} runs", run_type) for run_type in RunType]
+    filters += [RunFilter(f"{state} runs", _outcome_is(state)) for state in RunState]
+    filters += [
+        RunFilter("runs with a failed task", lambda _, outcome: any(c.state is State.FAILED for c in outcome.cells)),
+        RunFilter("runs with an assumed task", lambda _, outcome: any(cell.assumed for cell in outcome.cells)),
+        RunFilter("runs with a race", lambda _, outcome: any(cell.race for cell in outcome.cells)),
+    ]
+    if task := session.task:
+        states = [state for state in State if state is not State.ABSENT]
+        name = plain(task.task_id)
+        filters[:0] = [RunFilter(f"{name}: {STATE_NAMES[state]}", _task_is(task.task_id, state)) for state in states]
+    options = [Option(run_filter.label, partial(_set_filter, run_filter=run_filter)) for run_filter in filters]
+    desk.pick("Show only", [Option("every run", partial(_set_filter, run_filter=None)), *options])
+
+
+def _outcome_is(state: RunState) -> Callable[[dict[str, int], Outcome], bool]:
+    return lambda _, outcome: outcome.state is state
+
+
+def _task_is(task_id: str, state: State) -> Callable[[dict[str, int], Outcome], bool]:
+    return lambda rows, outcome: task_id in rows and outcome.cells[rows[task_id]].state is state
+
+
+def _set_filter(desk: Desk, run_filter: RunFilter | None) -> None:
+    desk.session.view.run_filter = run_filter
+    _select_kept(desk.session, desk.session.cursor.run)
+
+
+def toggle(desk: Desk, setting: str) -> None:
+    setattr(desk.session.view, setting, not getattr(desk.session.view, setting))
+
+
+def next_zone(desk: Desk) -> None:
+    view = desk.session.view
+    view.zone = following(view.zone)
+    desk.session.message = f"Times are in {view.zone}."
+
+
+def turn_graph(desk: Desk) -> None:
+    view = desk.session.view
+    was = desk.session.picture_view.direction is Direction.RIGHT if view.sideways is None else view.sideways
+    view.sideways, view.tree = not was, False
+
+
+def toggle_compact(desk: Desk) -> None:
+    view = desk.session.view
+    was = desk.session.picture_view.compact if view.compact is None else view.compact
+    view.compact, view.tree = not was, False
+
+
+def toggle_focus(desk: Desk) -> None:
+    view, task_id = desk.session.view, desk.session.cursor.task_id
+    view.focus = None if view.focus == task_id else task_id
+
+
+def fold(desk: Desk) -> None:
+    """Opens the selected folded group or mapped task, or else folds the innermost thing around the selection."""
+    session, view = desk.session, desk.session.view
+    if not (session.history is not None and (task := session.task)):
+        return
+    parents = {group.group_id: group.parent for group in session.history.pipeline.groups}
+    groups = [task.group] if task.group else []
+    while groups and (parent := parents[groups[-1]]):
+        groups.append(parent)
+    cell = session.history.cell(session.cursor.run, task.task_id) if session.history else None
+    unfolded = {entry for entry in view.unfolded if entry[0] == task.task_id}
+    if closed := [group for group in groups if group in view.folded]:
+        view.folded -= {closed[-1]}
+    elif unfolded:
+        view.unfolded -= unfolded
+        view.folded |= set(groups[:1])
+        session.cursor.go_to_task(task.task_id)
+    elif cell and cell.instances:
+        view.unfolded |= {(task.task_id, len(cell.instances))}
+    elif groups:
+        view.folded |= {groups[0]}
+    else:
+        raise UsageError(f"{task.task_id} is in no group and has no mapped instances, so there is nothing to fold.")
+
+
+def fold_all(desk: Desk) -> None:
+    history, view = desk.session.history, desk.session.view
+    if history is None or not history.pipeline.groups:
+        raise UsageError("This pipeline has no task groups.")
+    view.folded = frozenset() if view.folded else frozenset(group.group_id for group in history.pipeline.groups)
+
+
+def change_speed(desk: Desk, step: int) -> None:
+    session = desk.session
+    session.speed = SPEEDS[max(0, min(SPEEDS.index(session.speed) + step, len(SPEEDS) - 1))]
+    session.message = f"Playing speed: {session.speed:g}×"
+
+
+def back_out(desk: Desk) -> None:
+    """Undoes the innermost mode."""
+    session, view = desk.session, desk.session.view
+    if session.playhead:
+        session.playhead, session.playing = None, False
+    elif view.maximised:
+        view.maximised = False
+    elif view.pane != "grid":
+        view.pane = "grid"
+    elif view.run_filter or view.focus:
+        view.run_filter = view.focus = None
+    elif view.zoom is not Zoom.RUN:
+        view.zoom = Zoom.RUN
+    else:
+        session.baseline = None

@@ -1,0 +1,42 @@
+"""Tries what the Why tab suggests."""
+
+from dagtui.drawing.remedies import Action, Remedy, remedies
+from dagtui.model.doubts import DoubtKind
+from dagtui.model.errors import UsageError
+from dagtui.model.scenario import Choice
+from dagtui.tui.actions import forcing, supplying, supposing
+from dagtui.tui.desk import Desk
+from dagtui.tui.state.session import Session
+
+
+def can_apply(remedy: Remedy) -> bool:
+    return remedy.action not in (Action.ALLOW, Action.EDIT)
+
+
+def remedies_for_selection(session: Session) -> list[Remedy]:
+    history, detail = session.history, session.detail
+    return remedies(history.pipeline, detail, session.explained_label) if history and detail else []
+
+
+def apply_first_remedy(desk: Desk) -> None:
+    if not (usable := list(filter(can_apply, remedies_for_selection(desk.session)))):
+        raise UsageError("There is no suggestion for this cell. Press w for every what-if.")
+    apply_remedy(desk, usable[0])
+
+
+def apply_remedy(desk: Desk, remedy: Remedy) -> None:
+    match remedy.action:
+        case Action.MANUAL:
+            supposing.toggle_manual(desk)
+        case Action.FORCE if remedy.choice and (remedy.picks or remedy.choice is not Choice.PICK):
+            forcing.force(desk, remedy.task_id, remedy.choice, forcing.selected_run(desk.session), remedy.picks)
+        case Action.FORCE:
+            forcing.choose_for_task(desk, remedy.task_id)
+        case Action.UNFORCE:
+            forcing.unforce(desk, remedy.task_id)
+        case Action.RULE:
+            forcing.set_rule(desk, remedy.task_id, remedy.name)
+        case Action.VARIABLE:
+            supplying.ask_for_input(desk, DoubtKind.VARIABLE, remedy.name)
+        case Action.ENVIRONMENT:
+            supplying.ask_for_input(desk, DoubtKind.ENVIRONMENT, remedy.name)

@@ -1,0 +1,51 @@
+"""What the user types into a form. It is only ever data."""
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from dagtui.drawing.dates import local, moment_words
+from dagtui.model.errors import UsageError
+from dagtui.model.instant import Instant
+from dagtui.model.pipeline import Param
+from dagtui.model.secrets import MASK, holds_secret
+from dagtui.project.times import parse_time
+from dagtui.tui.desk import Field
+from dagtui.tui.state.session import Session
+
+
+def time_field(session: Session, label: str, instant: Instant | None, hint: str = "") -> Field:
+    moment = datetime.now(session.zone) if instant is None else local(instant, session.zone)
+    return Field(f"{label} ({moment.tzname()})", "" if instant is None else moment_words(moment), hint)
+
+
+def typed_time(session: Session, text: str) -> datetime:
+    """Without a zone, it is in the one that the screen shows."""
+    moment = parse_time(text)
+    return moment.replace(tzinfo=moment.tzinfo or session.zone).astimezone(UTC)
+
+
+def typed_object(label: str, text: str) -> dict[str, Any]:
+    try:
+        value = json.loads(text.strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{label} is not JSON: {error}.") from error
+    if not isinstance(value, dict):
+        raise UsageError(f'{label} must be a JSON object, such as {{"key": "value"}}.')
+    return value
+
+
+def typed_value(text: str) -> Any:
+    """JSON, or else the text itself."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def param_text(session: Session, param: Param) -> str:
+    """As JSON; empty if it has no value."""
+    given = session.scenario.params
+    if param.name not in given:
+        return param.default or ""
+    return MASK if holds_secret(param.name, given[param.name]) else json.dumps(given[param.name], default=str)

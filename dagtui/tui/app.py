@@ -1,0 +1,43 @@
+"""Opens the explorer. This module is light, so that the worker can start while Textual is being imported."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+from dagtui.client.launch import start_early
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from dagtui.model.project import Trust
+    from dagtui.model.scenario import Scenario
+    from dagtui.model.tour import Tour
+
+
+def run_explorer(
+    path: Path,
+    scenario: Scenario,
+    trust: Trust,
+    *,
+    dag_id: str | None = None,
+    scenario_file: Path | None = None,
+    visitor: bool = False,
+    ascii_only: bool = False,
+    tour: Tour | None = None,
+) -> None:
+    """A visitor gets no editor, saving, screenshots or suspending, and a smaller limit on runs."""
+    start_early()
+
+    from dagtui.tui.background.crew import Crew
+    from dagtui.tui.state.session import Setup
+    from dagtui.tui.state.touring import start_session
+
+    setup = Setup(path, scenario, trust, dag_id, scenario_file, visitor, ascii_only, tour)
+    with closing(Crew(start_session(setup))) as crew:
+        from dagtui.tui.explorer import Explorer
+
+        explorer = Explorer(crew)
+        explorer.run()
+    if explorer.return_code:
+        raise SystemExit(explorer.return_code)

@@ -1,0 +1,1 @@
+"""Work that the screen never waits for. Nothing here imports Textual."""

@@ -1,0 +1,73 @@
+"""Lays out the graph, which can take a while for a large one."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec.structs import replace
+
+from dagtui.drawing.view import Direction, View
+from dagtui.model.errors import DagtuiError
+from dagtui.model.pipeline import Pipeline
+from dagtui.tui.background.lanes import Deliver, Handover, Lane
+from dagtui.tui.state.session import Session
+
+if TYPE_CHECKING:
+    from dagtui.drawing.picture import Picture
+
+
+class _Wish(NamedTuple):
+    tree: bool
+    sideways: bool | None
+    compact: bool | None
+    room: tuple[int, int]
+    view: View
+
+
+class LayingOut:
+    def __init__(self, session: Session, handover: Handover) -> None:
+        self._session = session
+        self._lane = Lane(handover, session.changed)
+        self._pipeline: Pipeline | None = None
+        self._wish: _Wish | None = None
+
+    def sync(self) -> None:
+        session, view = self._session, self._session.view
+        pipeline = session.history.pipeline if session.history is not None else None
+        if pipeline is not self._pipeline and _shape(pipeline) != _shape(self._pipeline):
+            self._lane.stop()
+            session.picture = self._wish = None
+        self._pipeline = pipeline
+        if not (pipeline and pipeline.tasks and session.graph_room):
+            return
+        drawn = View(folded=view.folded, unfolded=view.unfolded, focus=view.focus, ascii_only=view.ascii_only)
+        if (wish := _Wish(view.tree, view.sideways, view.compact, session.graph_room, drawn)) != self._wish:
+            self._wish = wish
+            self._lane.start(partial(self._work, pipeline, wish), self._fail)
+
+    def _work(self, pipeline: Pipeline, wish: _Wish, deliver: Deliver) -> None:
+        from dagtui.drawing.graph import Graph, fitting_view
+        from dagtui.drawing.tree import Tree
+
+        view = wish.view
+        if not wish.tree:
+            fitting = fitting_view(pipeline, *wish.room, view.ascii_only)
+            chosen = Direction.RIGHT if wish.sideways else Direction.DOWN
+            view = replace(
+                view,
+                direction=fitting.direction if wish.sideways is None else chosen,
+                compact=fitting.compact if wish.compact is None else wish.compact,
+                width=wish.room[0],
+            )
+        deliver(partial(self._keep, Tree(pipeline, view) if wish.tree else Graph(pipeline, view), view))
+
+    def _keep(self, picture: Picture, view: View) -> None:
+        self._session.picture, self._session.picture_view = picture, view
+
+    def _fail(self, error: DagtuiError) -> None:
+        self._session.problem = error
+
+
+def _shape(pipeline: Pipeline | None) -> object:
+    return pipeline and (pipeline.tasks, pipeline.groups, pipeline.edge_labels)

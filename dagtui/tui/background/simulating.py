@@ -1,0 +1,138 @@
+"""Keeps the session's history in line with its target, its scenario and the files."""
+
+from functools import partial
+from time import monotonic
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from dagtui.client.simulator import Simulator
+from dagtui.model.errors import DagtuiError, TooManyRunsError
+from dagtui.model.history import History
+from dagtui.model.instant import Instant, to_instant
+from dagtui.model.limits import VISITOR_RUNS
+from dagtui.model.pipeline import Pipeline
+from dagtui.model.scenario import ManualRun, Scenario
+from dagtui.tui.background.lanes import Change, Deliver, Handover, Lane
+from dagtui.tui.background.opening import open_target, what_a_load_sees
+from dagtui.tui.state.catalog import Target
+from dagtui.tui.state.changes import Baseline
+from dagtui.tui.state.session import Horizon, Session
+
+_FLICKER_SECONDS = 0.15  # a quicker answer replaces the old picture whole
+_NEAR_THE_END = 3  # runs
+
+
+class _Request(NamedTuple):
+    target: Target
+    scenario: Scenario
+    horizon: Horizon
+    files_version: int
+
+
+class Simulating:
+    def __init__(self, session: Session, handover: Handover) -> None:
+        self._session, self._handover = session, handover
+        self.simulator = Simulator(session.setup.path, session.setup.trust, apply=self._apply)
+        self.current = False  # the session's history answers the latest request, though perhaps not in full
+        self._lane = Lane(handover, session.changed, self.simulator.cancel)
+        self._asked: _Request | None = None
+        self._loaded_for: object = None
+
+    def close(self) -> None:
+        self.simulator.close()
+
+    def sync(self) -> None:
+        session, asked = self._session, self._asked
+        self._reach_further()
+        request = _Request(session.target, session.scenario, session.horizon, session.files_version)
+        if request == asked:
+            return
+        if asked and request.scenario != asked.scenario:
+            self._leave(asked.scenario)
+        self._asked, self.current = request, False
+        session.busy, session.problem = True, None
+        self._lane.start(partial(self._work, request, session.history, session.cursor.key), self._fail)
+
+    def _reach_further(self) -> None:
+        session, history = self._session, self._session.history
+        if history and not session.busy and session.cursor.run + _NEAR_THE_END >= len(history):
+            coming = len(history) - history.timeline.past
+            if coming >= session.horizon.runs:
+                session.horizon = session.horizon._replace(runs=2 * coming)
+
+    def _leave(self, scenario: Scenario) -> None:
+        """Changes are counted from before the first what-if, until that scenario comes back."""
+        session, history = self._session, self._session.history
+        if what_a_load_sees(scenario) != what_a_load_sees(session.scenario):
+            session.catalog.expire()
+        if session.baseline and session.baseline.scenario == session.scenario:
+            session.baseline = None
+        elif history is not None and history.finished and not (session.baseline and session.baseline.scenario):
+            session.baseline = Baseline(history, scenario) if self.current else None
+
+    def _work(self, request: _Request, shown: History | None, focus: Instant | None, deliver: Deliver) -> None:
+        if focus is None and (now := self.simulator.resolve(request.scenario).now):
+            focus = to_instant(now)
+        load = (request.files_version, what_a_load_sees(request.scenario))
+        if shown is not None and self._loaded_for == (shown.pipeline.file, load):
+            stream = self.simulator.revise(shown, _as_shown(request, shown.pipeline), focus)
+        else:
+            self._loaded_for = None
+            pipeline = open_target(self.simulator, self._session, request.target, request.scenario, deliver)
+            deliver(partial(self._opened, request, pipeline))
+            if not pipeline:
+                return
+            stream = self.simulator.stream(pipeline, _as_shown(request, pipeline), focus)
+        show_from = monotonic() + (0 if shown is None else _FLICKER_SECONDS)
+        for history in stream:
+            if self._session.setup.visitor and len(history) > VISITOR_RUNS:
+                raise TooManyRunsError(f"Sorry, this demo simulates at most {VISITOR_RUNS:,} runs for each visitor.")
+            if history.finished or monotonic() >= show_from:
+                deliver(partial(self._show, history, load))
+
+    def _opened(self, request: _Request, pipeline: Pipeline | None) -> None:
+        session = self._session
+        if pipeline and request.target.dag_id not in (None, pipeline.dag_id):
+            session.open(Target.of(pipeline))  # it was renamed
+            return
+        entries = session.catalog.entries
+        if pipeline or (request.target.file is None and entries):
+            session.target = Target.of(pipeline or entries[0])
+        self._asked = request._replace(target=session.target)
+        session.busy = pipeline is not None
+
+    def _show(self, history: History, load: object) -> None:
+        session = self._session
+        if not self.current:
+            session.details = {}
+        if history is not session.history and session.playhead and session.history is not None:
+            session.playhead = session.playhead if len(history) >= len(session.history) else None
+        self.current, self._loaded_for = True, (history.pipeline.file, load)
+        session.history, session.busy = history, not history.finished
+        session.history_changed()
+
+    def _fail(self, error: DagtuiError) -> None:
+        self._loaded_for = None
+        self._session.busy, self._session.playing, self._session.problem = False, False, error
+
+    def _apply(self, change: Change) -> None:
+        def apply() -> None:
+            change()
+            self._session.history_changed()
+
+        self._handover(apply)
+
+
+def _as_shown(request: _Request, pipeline: Pipeline) -> Scenario:
+    """With the coming runs and, for a DAG that no schedule starts, a manual run."""
+    scenario, horizon = request.scenario, request.horizon
+    manual_runs = scenario.manual_runs
+    if not pipeline.schedule.makes_runs and all(run.dag_id not in (None, pipeline.dag_id) for run in manual_runs):
+        manual_runs += (ManualRun(dag_id=pipeline.dag_id),)
+    return replace(
+        scenario,
+        next_runs=max(scenario.next_runs, horizon.runs),
+        until=horizon.until or scenario.until,
+        manual_runs=manual_runs,
+    )

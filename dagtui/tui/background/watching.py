@@ -1,0 +1,77 @@
+"""Notices when a pipeline, or something that it reads, is saved."""
+
+import os
+from contextlib import suppress
+from functools import partial
+from threading import Event, Thread
+
+from dagtui.client.cancelling import Cancelled
+from dagtui.tui.background.lanes import Handover
+from dagtui.tui.state.session import Session
+
+_PROJECT_FILES = (".py", ".airflowignore", "airflow.cfg")
+
+
+class Watching:
+    """Watches only the folders that hold such files: a repository may have a great many others."""
+
+    def __init__(self, session: Session, handover: Handover) -> None:
+        self._session, self._handover = session, handover
+        self._folders: set[str] = set()
+        self._looked_at: object = None
+        self._threads: list[Thread] = []
+        self._closing = Event()
+        self.ready = Event()
+
+    def close(self) -> None:
+        self._closing.set()
+        for thread in self._threads:
+            thread.join()
+
+    def sync(self) -> None:
+        catalog = self._session.catalog
+        known = (len(catalog.files), len(catalog.read_files))
+        settled = not catalog.unloaded or not self._threads
+        if catalog.project and settled and known != self._looked_at:
+            self._looked_at = known
+            files = [*(file.path for file in catalog.project.files), *catalog.read_files]
+            self._watch({catalog.project.dag_folder, *map(os.path.dirname, files)})
+
+    def _watch(self, folders: set[str]) -> None:
+        if new := [folder for folder in folders - self._folders if os.path.isdir(folder)]:
+            self._folders.update(new)
+            self._threads.append(Thread(target=self._serve, args=(new,), daemon=True))
+            self._threads[-1].start()
+
+    def _serve(self, folders: list[str]) -> None:
+        from watchfiles import watch
+
+        batches = watch(
+            *folders,
+            watch_filter=None,
+            recursive=False,
+            stop_event=self._closing,
+            rust_timeout=100,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        with suppress(Cancelled):
+            try:
+                for batch in batches:
+                    self.ready.set()
+                    if batch:
+                        self._handover(partial(self._saved, {path for _, path in batch}))
+            except OSError as error:
+                self._handover(partial(self._failed, error))
+
+    def _saved(self, paths: set[str]) -> None:
+        catalog = self._session.catalog
+        hidden = (".#", "._")  # editors' lock files
+        relevant = {path for path in paths if path.endswith(_PROJECT_FILES) or path in catalog.read_files}
+        if relevant := {path for path in relevant if not os.path.basename(path).startswith(hidden)}:
+            self._session.files_changed(None if any(path.endswith(".cfg") for path in relevant) else relevant)
+            self._session.changed()
+
+    def _failed(self, error: OSError) -> None:
+        self._session.message = f"Files cannot be watched ({error.strerror or error}). Press r to reload."
+        self._session.changed()

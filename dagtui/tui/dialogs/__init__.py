@@ -1,0 +1,1 @@
+"""Screens that open over the explorer. They are imported on first use."""

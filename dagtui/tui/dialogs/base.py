@@ -1,0 +1,35 @@
+"""What all dialogs share."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+
+from dagtui.drawing.text import plain
+from dagtui.tui.desk import Act, Desk
+
+
+class Dialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
+
+    def __init__(self, desk: Desk, title: str, keys: str) -> None:
+        super().__init__()
+        self.desk = desk
+        self.box = VerticalScroll(id="box", can_focus=False)
+        self.box.border_title, self.box.border_subtitle = Content(plain(title)), Content(keys)
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def close_and(self, act: Act) -> None:
+        if self.is_active:
+            self.dismiss()
+            self.desk.perform(act)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_close()

@@ -1,0 +1,53 @@
+"""A few fields of text."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input, Label
+
+from dagtui.drawing.text import plain
+from dagtui.model.errors import DagtuiError
+from dagtui.tui.desk import Desk, Field
+from dagtui.tui.dialogs.base import Dialog
+
+_LONGEST_VALUE = 20_000
+
+
+class Form(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "app.focus_next", priority=True),
+        Binding("up", "app.focus_previous", priority=True),
+    ]
+
+    def __init__(self, desk: Desk, title: str, fields: Sequence[Field], submit: Callable[..., None]) -> None:
+        super().__init__(desk, title, "tab next · " * (len(fields) > 1) + "enter apply · esc")
+        self._fields, self._submit = fields, submit
+        self._inputs = [
+            Input(field.value, plain(field.hint), compact=True, max_length=_LONGEST_VALUE) for field in fields
+        ]
+        self._refusal = Label(id="refusal", markup=False)
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            for field, entry in zip(self._fields, self._inputs, strict=True):
+                entry.cursor_blink = False
+                yield Label(plain(field.label), markup=False)
+                yield entry
+            yield self._refusal
+
+    def on_mount(self) -> None:
+        self.set_focus(self._inputs[0])
+
+    def on_input_submitted(self) -> None:
+        if not self.is_active:
+            return
+        try:
+            self._submit(*(entry.value for entry in self._inputs))
+        except DagtuiError as error:
+            self._refusal.update(plain(str(error)))
+            self.box.scroll_end(animate=False)
+        else:
+            self.dismiss()
+            self.desk.session.changed()

@@ -1,0 +1,65 @@
+"""The legend and the keys."""
+
+from collections.abc import Iterable
+from typing import ClassVar
+
+from rich.columns import Columns
+from rich.console import Group
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from dagtui.drawing.glyphs import glyphs_for
+from dagtui.drawing.graph import graph_legend
+from dagtui.tui import styles
+from dagtui.tui.actions.files import start_tour
+from dagtui.tui.actions.table import ACTIONS, allowed
+from dagtui.tui.desk import Desk
+from dagtui.tui.dialogs.base import Dialog
+
+_KEY_WIDTH, _COLUMN_WIDTH = 11, 58
+
+
+class Help(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark,q,f1", "close"),
+        Binding("t", "tour"),
+        Binding("j,space", "turn(1)"),
+        Binding("k", "turn(-1)"),
+    ]
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk, "Help", "↑↓ scroll · t take the tour · esc")
+        self.box.can_focus = True
+
+    def compose(self) -> ComposeResult:
+        session = self.desk.session
+        marks = [(Text(*mark), meaning) for mark, meaning in glyphs_for(session.view.ascii_only).legend()]
+        marks.append((Text(" * ", styles.CHANGED), "changed by a what-if, or by saving a file"))
+        sections = [_section("Cells", marks), _section("Shapes", graph_legend(session.view.ascii_only))]
+        for title, actions in ACTIONS.items():
+            usable = [action for action in actions if allowed(session, action)]
+            rows = [
+                (Text(action.key_names or "palette", styles.KEY if action.keys else styles.MUTED), action.title)
+                for action in usable
+            ]
+            sections.append(_section(title, rows))
+        with self.box:
+            yield Static(Text.assemble("New here? Press ", ("t", styles.KEY), " for a tour of the samples.\n"))
+            yield Static(Columns(sections, width=_COLUMN_WIDTH))
+
+    def action_turn(self, direction: int) -> None:
+        self.box.scroll_relative(y=3 * direction, animate=False)
+
+    def action_tour(self) -> None:
+        self.close_and(start_tour)
+
+
+def _section(title: str, rows: Iterable[tuple[Text, str]]) -> Group:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(width=_KEY_WIDTH, no_wrap=True)
+    for sample, meaning in rows:
+        table.add_row(sample, Text(meaning))
+    return Group(Text(title, styles.STRONG), table, Text())

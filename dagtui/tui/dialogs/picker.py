@@ -1,0 +1,81 @@
+"""A list that typing narrows: the palette, search, and the menus."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Input, OptionList
+
+from dagtui.drawing.text import plain
+from dagtui.tui import styles
+from dagtui.tui.desk import Desk, Option
+from dagtui.tui.dialogs.base import Dialog
+from dagtui.tui.dialogs.matching import match
+
+_MOST_SHOWN = 200
+_LONGEST_QUERY = 200
+
+
+class Picker(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,ctrl+p,shift+tab", "steer('cursor_up')"),
+        Binding("down,ctrl+n,tab", "steer('cursor_down')"),
+        Binding("pageup", "steer('page_up')", priority=True),
+        Binding("pagedown", "steer('page_down')", priority=True),
+    ]
+
+    def __init__(self, desk: Desk, title: str, options: Sequence[Option]) -> None:
+        super().__init__(desk, title, "type to narrow · ↑↓ · enter · esc")
+        self._options = [option._replace(label=plain(option.label), note=plain(option.note)) for option in options]
+        self._shown: list[Option] = []
+        self._narrowed_by: str | None = None
+        self._input = Input(compact=True, max_length=_LONGEST_QUERY)
+        self._input.cursor_blink = False
+        self._list = OptionList(compact=True)
+        self._list.can_focus = False
+
+    def compose(self) -> ComposeResult:
+        with self.box:
+            yield self._input
+            yield self._list
+
+    def on_mount(self) -> None:
+        self.set_focus(self._input)
+        self._narrow()
+
+    def on_input_changed(self) -> None:
+        self._narrow()
+
+    def _narrow(self) -> None:
+        if (query := self._input.value) == self._narrowed_by:
+            return
+        self._narrowed_by = query
+        matches = [(found, option) for option in self._options if (found := match(query, option.label))]
+        best = sorted(matches, key=lambda pair: pair[0].cost)[:_MOST_SHOWN]
+        self._shown = [option for _, option in best]
+        self._list.set_options([_prompt(option, found.offsets) for found, option in best] or [Text("Nothing matches.")])
+        self._list.highlighted = 0 if best else None
+
+    async def action_steer(self, action: str) -> None:
+        self._narrow()
+        await self._list.run_action(action)
+
+    def on_input_submitted(self) -> None:
+        self._narrow()
+        self._choose(self._list.highlighted or 0)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._choose(event.option_index)
+
+    def _choose(self, index: int) -> None:
+        if self._shown:
+            self.close_and(self._shown[index].act)
+
+
+def _prompt(option: Option, offsets: list[int]) -> Text:
+    text = Text.assemble(option.label, ("  " + option.note, styles.FAINT))
+    for offset in offsets:
+        text.stylize(styles.MATCH, offset, offset + 1)
+    return text

@@ -1,0 +1,72 @@
+"""The Textual app."""
+
+import os
+from collections.abc import Sequence
+from typing import ClassVar
+
+from rich.segment import Segment
+from rich.text import Text
+from textual import events
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.color import Color
+from textual.driver import Driver
+from textual.drivers.linux_driver import LinuxDriver
+from textual.filter import LineFilter, NoColor
+from textual.screen import Screen
+
+from dagtui.drawing.text import to_ascii
+from dagtui.tui.background.crew import Crew
+from dagtui.tui.frugal import FrugalDriver
+from dagtui.tui.workbench import Workbench
+
+_ASCII_SHAPES = str.maketrans("╭╮╰╯─━│┊└▸▶‖↑↓▁▂▃▄▅▆▇", "++++-=|:`>>=^v       ")
+
+
+class _Ascii(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(to_ascii(text.translate(_ASCII_SHAPES)), style) for text, style, _ in segments]
+
+
+_ASCII, _NO_COLOUR = _Ascii(), NoColor()
+
+
+class Explorer(App[None], inherit_bindings=False):
+    TITLE = "dagtui"
+    CSS_PATH = "explorer.tcss"
+    ENABLE_COMMAND_PALETTE = False  # ours is built from the table of actions, which knows what visitors may do
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+
+    def __init__(self, crew: Crew) -> None:
+        super().__init__()
+        self._crew = crew
+
+    def get_default_screen(self) -> Screen[None]:
+        return Workbench(self._crew)
+
+    @property
+    def workbench(self) -> Workbench:
+        """The topmost: the tour opens over the user's own pipelines."""
+        return [screen for screen in self.screen_stack if isinstance(screen, Workbench)][-1]
+
+    def get_driver_class(self) -> type[Driver]:
+        driver = super().get_driver_class()
+        return FrugalDriver if driver is LinuxDriver else driver
+
+    def on_resize(self, event: events.Resize) -> None:
+        if isinstance(self._driver, FrugalDriver):
+            self._driver.forget()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """Textual's answer to NO_COLOR is shades of grey, which are still colours."""
+        filters = super().get_line_filters()
+        if self.no_color:
+            filters = [_NO_COLOUR]
+        return [*filters, _ASCII] if self.screen_stack and self.workbench.session.view.ascii_only else filters
+
+    def _fatal_error(self) -> None:
+        """In place of Textual's traceback, which shows local variables, and so the values of secrets."""
+        if os.environ.get("DAGTUI_DEBUG"):
+            super()._fatal_error()
+        else:
+            self.panic(Text(f"dagtui stopped on a fault of its own: {self._exception!r}. DAGTUI_DEBUG=1 shows more."))

@@ -1,0 +1,1 @@
+"""The date-by-task grid: its columns, headings and rows."""

@@ -1,0 +1,138 @@
+"""The columns in view, drawn. A sheet is kept while they stay the same, so a cursor move redraws two cells."""
+
+from collections import Counter
+from datetime import datetime
+from itertools import accumulate
+
+from rich.segment import Segment
+
+from dagtui.drawing.glyphs import Mark, glyphs_for
+from dagtui.drawing.scene import Scene
+from dagtui.model.states import RunState, RunType, State
+from dagtui.tui import styles
+from dagtui.tui.grid.columns import Columns
+from dagtui.tui.grid.headings import heading_moment, scale_for, upper_line
+from dagtui.tui.lines import Line, span
+from dagtui.tui.state import playback
+from dagtui.tui.state.changes import count_ran, count_states
+from dagtui.tui.state.session import Session
+from dagtui.tui.state.view import Zoom
+
+RUN_WIDTH = 4
+SHARE_WIDTHS = (6, 3, 2, 1)  # a percentage; or a bar, with less and less room around it
+NOW_WIDTH = 2
+RUN_ROW = ""  # stands in for a task's id, for the states of whole runs
+
+_NOW_LINE = span("┊ ", styles.LIT)
+_GRAVEST_RUN = (RunState.FAILED, RunState.RUNNING, RunState.UNDECIDED, RunState.SUCCESS)
+
+
+class Sheet:
+    def __init__(self, session: Session, columns: Columns, shown: list[range], cell_width: int) -> None:
+        self.shown, self._columns, self._cell_width = shown, columns, cell_width
+        self._history = history = columns.history
+        self._glyphs = glyphs_for(session.view.ascii_only)
+        self._due = playback.runs_due(session, history)
+        self._now = next((at for at, column in enumerate(shown) if column.start >= self._due), len(shown))
+        widths = (cell_width + NOW_WIDTH * (at + 1 == self._now) for at in range(len(shown)))
+        self.offsets = list(accumulate(widths, initial=NOW_WIDTH * (self._now == 0)))[:-1]
+        self._ended = playback.runs_ended(session, history) if session.playhead else len(history)
+        self._scenes: list[Scene] = []
+        self._tallies: list[Counter[int]] = []
+        self._changed: list[frozenset[str]] = []
+        if columns.zoom is Zoom.RUN:
+            baseline = session.baseline
+            self._scenes = [playback.scene_of(session, history, column.start) for column in shown]
+            self._changed = [baseline.changed_tasks(history, c.start) if baseline else frozenset() for c in shown]
+        else:
+            self._tallies = [history.tally(column.start, min(column.stop, self._ended)) for column in shown]
+        self._scale = scale_for(columns, shown[len(shown) // 2].start if shown else 0)
+        self._moments = [heading_moment(columns, column) for column in shown]
+        self._rows: dict[str, list[Line]] = {}
+        self._labels = [self._label(at, moment) for at, moment in enumerate(self._moments)]
+        self._upper: str | None = None
+
+    def place_of(self, run: int) -> int | None:
+        return next((at for at, column in enumerate(self.shown) if run in column), None)
+
+    def upper_heading(self, width: int) -> Line:
+        if self._upper is None:
+            places = [(x + (self._cell_width > 2), at) for x, at in zip(self.offsets, self._moments, strict=True)]
+            now_at = self.offsets[self._now] - NOW_WIDTH if self._now < len(self.shown) else None
+            self._upper = upper_line(self._scale, places, now_at, width)
+        before, now, after = self._upper.partition("now")
+        return [span(before, styles.STRONG), span(now, styles.LIT), span(after, styles.STRONG)]
+
+    def lower_heading(self, cursor: int | None) -> Line:
+        cells = [[span(label.text, styles.ACCENT) if at == cursor else label] for at, label in enumerate(self._labels)]
+        return self._strung(cells)
+
+    def row(self, task_id: str, cursor: int | None = None) -> Line:
+        if (cells := self._rows.get(task_id)) is None:
+            cells = self._rows[task_id] = [self._cell(task_id, at) for at in range(len(self.shown))]
+        if cursor is not None:
+            cells = [*cells[:cursor], self._under_cursor(cells[cursor]), *cells[cursor + 1 :]]
+        return self._strung(cells)
+
+    def _strung(self, cells: list[Line]) -> Line:
+        if self.shown and (self._now or self.shown[0].start == self._due) and self._now_is_in_view():
+            cells = [*cells[: self._now], [_NOW_LINE], *cells[self._now :]]
+        elif self._now == 0:
+            cells = [[span(" " * NOW_WIDTH)], *cells]
+        return [segment for cell in cells for segment in cell]
+
+    def _now_is_in_view(self) -> bool:
+        return self._now < len(self.shown) or self.shown[-1].stop == self._due
+
+    def _label(self, at: int, moment: datetime) -> Segment:
+        text, width = moment.strftime(self._scale.label), self._cell_width
+        if width < 3:
+            text = text[0] if text.isalpha() else text[-1]
+        text = text.center(width) if width > RUN_WIDTH else (" " * (len(text) < width > 2) + text)[-width:].ljust(width)
+        return span(text, styles.MUTED if at >= self._now else None)
+
+    def _cell(self, task_id: str, at: int) -> Line:
+        if self._tallies:
+            text, style = self._share(task_id, at)
+            text = (" " * (self._cell_width > 2) + text).ljust(self._cell_width)
+        else:
+            (glyph, style), flag = self._mark(task_id, at)
+            text = f" {glyph}{flag} "
+            if task_id in self._changed[at]:
+                return [span(text[:3], style + styles.CHANGED), span(" ")]
+        return [span(text, style + styles.FAINT if at >= self._now else style)]
+
+    def _mark(self, task_id: str, at: int) -> tuple[Mark, str]:
+        glyphs, scene, index = self._glyphs, self._scenes[at], self.shown[at].start
+        if task_id == RUN_ROW:
+            outcome = self._history.outcome(index) if index < self._ended else None
+            mark = glyphs.run(outcome.state) if outcome else glyphs.cell(None)
+            run_type = self._history.timeline[index].run_type
+            flag = glyphs.run_types[run_type]
+            return mark if run_type is RunType.SCHEDULED else Mark(mark.glyph, mark.style + styles.STRONG), flag
+        if task_id in scene.running:
+            return Mark(glyphs.running, styles.LIT), " "
+        cell = scene.cells[self._history.task_rows[task_id]] if scene.cells else None
+        return glyphs.cell(cell), glyphs.flag(cell)
+
+    def _share(self, task_id: str, at: int) -> Mark:
+        history, tally = self._history, self._tallies[at]
+        if task_id == RUN_ROW:
+            states = {history.outcomes[outcome_id].state for outcome_id in tally}
+            mark = next((self._glyphs.run(s) for s in _GRAVEST_RUN if s in states), self._glyphs.cell(None))
+            return Mark(mark.glyph.rjust(3), mark.style) if self._cell_width > RUN_WIDTH else mark
+        counts = count_states(history, tally, task_id)
+        mark, ran = self._glyphs.share(counts), count_ran(counts)
+        if self._cell_width <= RUN_WIDTH:
+            return mark
+        percent = ran * 100 // (counts.total() - counts[State.ABSENT]) if ran else 0
+        return Mark(f"{percent or '<1':>3}%" if ran else mark.glyph.rjust(3), mark.style)
+
+    def _under_cursor(self, cell: Line) -> Line:
+        text = "".join(segment.text for segment in cell)
+        if self._cell_width < 3:
+            return [span(text, styles.SELECTED)]
+        inside = text[1:-1].rstrip()
+        style = (cell[0].style or styles.PLAIN) + styles.UNDER_CURSOR
+        rest = " " * (len(text) - len(inside) - 2)
+        return [span("[", styles.SELECTED), span(inside, style), span("]", styles.SELECTED), span(rest)]

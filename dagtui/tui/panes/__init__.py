@@ -1,0 +1,1 @@
+"""The widgets. Each paints the session, and none knows another."""

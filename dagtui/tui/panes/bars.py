@@ -1,0 +1,97 @@
+"""The top line, and the bottom line."""
+
+from textual import events
+
+from dagtui.drawing.dates import instant_words
+from dagtui.drawing.schedules import schedule_words
+from dagtui.drawing.text import counted, plain, shorten
+from dagtui.model.history import History
+from dagtui.model.pipeline import Schedule
+from dagtui.tui import styles
+from dagtui.tui.actions.table import Action, footer_actions
+from dagtui.tui.lines import Line, clipped, first_that_fits, joined, span, spread, width_of
+from dagtui.tui.panes.base import Canvas
+from dagtui.tui.state import playback
+
+_DOT = span(" · ", styles.MUTED)
+_BAR_WIDTH = 10
+
+
+class HeaderBar(Canvas):
+    _schedule: tuple[Schedule, str] | None = None
+
+    def paint(self, width: int, height: int) -> list[Line]:
+        session, history = self.session, self.session.history
+        name = shorten(plain(session.target.dag_id or ""), width // 3)
+        left = [span(" dagtui ", styles.badge(styles.ACCENT)), span(f" {name}  ", styles.STRONG)]
+        right = [*joined([self._errors(), self._position()], _DOT), span(" ")]
+        if history is not None:
+            room = width - width_of(left) - width_of(right) - 1
+            left += clipped(first_that_fits(self._facts(history), room), room)
+        return [spread(left, right, width)]
+
+    def _facts(self, history: History) -> list[Line]:
+        """At several lengths, longest first."""
+        session, pipeline = self.session, history.pipeline
+        if not self._schedule or self._schedule[0] != pipeline.schedule:
+            self._schedule = pipeline.schedule, schedule_words(pipeline.schedule)
+        words, summary = self._schedule[1], plain(pipeline.schedule.summary)
+        catchup = pipeline.schedule.catchup if session.scenario.catchup is None else session.scenario.catchup
+        catching_up = f"catch-up {'on' if catchup else 'off'}" * pipeline.schedule.makes_runs
+        version = f"Airflow {pipeline.airflow}"
+        clock = playback.clock(session, history)
+        now = f"{'now' if clock == history.now else 'clock'} {instant_words(clock, session.zone)}"
+        lengths = [
+            (words, catching_up, f"{version}, because {plain(pipeline.airflow_why)}", now),
+            (words, catching_up, version, now),
+            (summary, catching_up, version, now),
+            (summary, version, now),
+            (version, now.rpartition(" ")[0]),
+            (version,),
+        ]
+        moved = styles.LIT if clock != history.now else styles.MUTED
+        return [
+            joined(([span(fact, moved if fact.startswith("clock") else styles.MUTED)] for fact in facts if fact), _DOT)
+            for facts in lengths
+        ]
+
+    def _errors(self) -> Line:
+        count = self.session.catalog.error_count
+        return [span(f"! {counted(count, 'file')}", styles.ERROR)] if count else []
+
+    def _position(self) -> Line:
+        session, history = self.session, self.session.history
+        if session.busy and history and not history.finished:
+            filled = history.played * _BAR_WIDTH // len(history)
+            bar = [span("━" * filled, styles.LIT), span("─" * (_BAR_WIDTH - filled), styles.FRAME)]
+            return [*bar, span(f" {history.played * 100 // len(history):>2}%", styles.LIT)]
+        if not history:
+            return [span("working…", styles.LIT)] if session.busy else []
+        run, past = session.cursor.run + 1, history.timeline.past
+        place = f"run {run:,} of {past:,}" if run <= past else f"coming run {run - past:,}"
+        state = f"{'▶' if session.playing else '‖'} {session.speed:g}× " if session.playhead else ""
+        return [span(state, styles.LIT), span(place)]
+
+
+class FooterBar(Canvas):
+    """The main keys, or the answer to the last one."""
+
+    _hints: tuple[tuple[int, Action], ...] = ()  # each with the column at which it ends
+
+    def paint(self, width: int, height: int) -> list[Line]:
+        if message := self.session.message:
+            self._hints = ()
+            return [clipped([span(f" {plain(message)}", styles.WARNING)], width)]
+        actions = footer_actions()
+        while len(actions) > 2 and sum(len(" ".join(action.hint)) + 2 for action in actions) > width + 1:
+            del actions[-3]  # help and quit stay
+        line: Line = []
+        self._hints = ()
+        for action in actions:
+            line += [span(f" {action.hint[0]}", styles.KEY), span(f" {action.hint[1]} ", styles.MUTED)]
+            self._hints += ((width_of(line), action),)
+        return [line]
+
+    def on_click(self, event: events.Click) -> None:
+        if action := next((action for end, action in self._hints if event.x < end), None):
+            self.desk.perform(action.act)

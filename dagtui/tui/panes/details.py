@@ -1,0 +1,140 @@
+"""The open tab."""
+
+from collections.abc import Iterator
+from itertools import islice
+from time import monotonic
+
+from dagtui.tui import styles
+from dagtui.tui.actions import looking
+from dagtui.tui.desk import Desk
+from dagtui.tui.lines import Line, clipped, first_that_fits, joined, span, styled, width_of, wrapped
+from dagtui.tui.panes.base import Pane
+from dagtui.tui.tabs.rows import Row
+from dagtui.tui.tabs.table import TABS
+
+_PATIENCE = 0.15  # seconds for which the old text stays while the new is on its way, so that nothing flickers
+
+
+class DetailsPane(Pane):
+    NAME = "details"
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._first = 0
+        self._chosen = 0  # among the rows that can be acted on
+        self._subject: object = None
+        self._made_from: object = None
+        self._source: Iterator[tuple[Row, Line]] = iter(())
+        self._wrapped: list[tuple[Row, Line]] = []  # as far as it has been needed: a log can be long
+        self._waiting_since: float | None = None
+        self._tab_ends: list[int] = []
+
+    def top_edge(self, width: int) -> tuple[Line, Line]:
+        open_tab = self.session.view.tab
+
+        def strip(numbered: bool, letters: int | None, gap: str) -> Line:
+            def tab(number: int, name: str) -> Line:
+                label = self.title(name) if name == open_tab else [span(name[:letters], styles.MUTED)]
+                return [span(f"{number} ", styles.FRAME), *label] if numbered else label
+
+            return joined((tab(*numbered_tab) for numbered_tab in enumerate(TABS, 1)), span(gap))
+
+        line = first_that_fits(
+            [strip(True, None, "  "), strip(False, None, "  "), strip(False, None, " "), strip(False, 1, " ")], width
+        )
+        self._tab_ends = [width_of(line[:at]) for at, part in enumerate(line) if part.text.isspace()]
+        return line, []
+
+    def bottom_edge(self, width: int) -> tuple[Line, Line]:
+        more = "↑" * (self._first > 0) + "↓" * (len(self._wrapped) > self._first + self.inner.height)
+        hint = (
+            [span("enter", styles.KEY), span(" choose", styles.MUTED)] if self.has_keys and self._chosen_row() else []
+        )
+        return hint, [span(f"more {more}", styles.MUTED)] if more else []
+
+    def body(self, width: int, height: int) -> list[Line]:
+        if not self._is_waiting():
+            self._renew(width)
+        self._wrap_up_to(self._first + height + 1)
+        self._first = max(0, min(self._first, len(self._wrapped) - height))
+        chosen = self._chosen_row() if self.has_keys else None
+        shown = self._wrapped[self._first : self._first + height]
+        return self.fitted([styled(line, styles.SELECTED) if row is chosen else line for row, line in shown])
+
+    def _is_waiting(self) -> bool:
+        session = self.session
+        if not (session.history and session.cursor.run not in session.details and self._wrapped):
+            self._waiting_since = None
+            return False
+        if self._waiting_since is None:
+            self._waiting_since = monotonic()
+            self.set_timer(_PATIENCE * 1.1, self.sync)
+        return TABS[session.view.tab].of_the_cell and monotonic() - self._waiting_since < _PATIENCE
+
+    def _renew(self, width: int) -> None:
+        session, tab = self.session, TABS[self.session.view.tab]
+        subject = (tab, session.target, tab.of_the_cell and (session.cursor.run, session.cursor.label))
+        if subject != self._subject:
+            self._subject, self._first, self._chosen = subject, 0, 0
+        known = (session.details.get(session.cursor.run), session.findings, session.problem, session.busy)
+        made_from = (
+            subject,
+            width,
+            known,
+            session.revision,
+            session.files_version,
+            session.zone,
+            session.view.ascii_only,
+        )
+        if made_from != self._made_from:
+            self._made_from, self._wrapped = made_from, []
+            self._source = _lines_of(list(tab.rows(session)), width)
+
+    def _wrap_up_to(self, count: int) -> None:
+        self._wrapped += islice(self._source, max(count - len(self._wrapped), 0))
+
+    def _choices(self) -> list[int]:
+        """The first line of each row that can be acted on."""
+        rows = [row for row, _ in self._wrapped]
+        return [at for at, row in enumerate(rows) if row.act and (at == 0 or rows[at - 1] is not row)]
+
+    def _chosen_row(self) -> Row | None:
+        choices = self._choices()
+        return self._wrapped[choices[min(self._chosen, len(choices) - 1)]][0] if choices else None
+
+    def move(self, dx: int, dy: int) -> None:
+        looking.move_in_grid(self.session, dx, 0)
+        choices, in_view = self._choices(), range(self._first, self._first + self.inner.height)
+        wanted = self._chosen + dy
+        if dy and 0 <= wanted < len(choices) and choices[wanted] - dy in in_view:
+            self._chosen = wanted
+            self._first += dy * (choices[wanted] not in in_view)
+        else:
+            self._first += dy
+
+    def page(self, direction: int) -> None:
+        self.pan(0, direction * max(self.inner.height - 1, 1))
+
+    def pan(self, dx: int, dy: int) -> None:
+        self._first = max(self._first + dy, 0)
+
+    def activate(self) -> None:
+        if (row := self._chosen_row()) and row.act:
+            row.act(self.desk)
+
+    def double_click(self) -> None: ...
+
+    def click(self, x: int, y: int) -> None:
+        if y < 0:
+            self.session.view.tab = list(TABS)[sum(end <= x for end in self._tab_ends)]
+        elif y < self.inner.height and self._first + y < len(self._wrapped):
+            row = self._wrapped[self._first + y][0]
+            if row.act:
+                self._chosen = sum(at <= self._first + y for at in self._choices()) - 1
+                row.act(self.desk)
+
+
+def _lines_of(rows: list[Row], width: int) -> Iterator[tuple[Row, Line]]:
+    for row in rows:
+        lines = wrapped(row.text, width, row.lead) if row.wraps else [clipped([*row.lead, *row.text], width)]
+        yield from ((row, line) for line in lines)

@@ -1,0 +1,104 @@
+"""What must stay in sight: a tour's caption, errors, doubts about the picture, what-ifs and what they changed."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from rich.style import Style
+from textual.geometry import Size
+
+from dagtui.drawing.runs import empty_words, halt_words, partial_words
+from dagtui.drawing.text import counted, listed, plain
+from dagtui.model.doubts import InputStatus
+from dagtui.model.errors import TooManyRunsError, UsageError
+from dagtui.model.history import History
+from dagtui.tui import styles
+from dagtui.tui.actions.supplying import SETTABLE
+from dagtui.tui.actions.supposing import LATEST_WINDOW
+from dagtui.tui.lines import Line, clipped, span, spread, wrapped
+from dagtui.tui.panes.base import Canvas
+from dagtui.tui.state.active import active_what_ifs
+
+_MOST_PHRASES = 6
+_MOST_LINES = 3  # for one notice
+
+
+class NoticeBar(Canvas):
+    _made_from: object = None
+    _notices: tuple[Line, ...] = ()
+    _summary = ""
+
+    def wanted_height(self, screen: Size) -> int | None:
+        return min(len(self.paint(*screen)), screen.height // 2)
+
+    def paint(self, width: int, height: int) -> list[Line]:
+        session = self.session
+        errors = session.catalog.errors_of(session.target.file)
+        known = (session.revision, session.busy, session.problem, errors, session.baseline, session.target)
+        if (made_from := (known, session.scenario, session.tour_step, session.zone, width)) != self._made_from:
+            self._made_from = made_from
+            self._notices = (*self._caption(width), *self._troubles(width), *self._what_ifs(width))
+        return list(self._notices)
+
+    def _caption(self, width: int) -> Iterator[Line]:
+        if not (tour := self.session.setup.tour):
+            return
+        number, count = self.session.tour_step + 1, len(tour.steps)
+        step = tour.steps[number - 1]
+        title = [span(f" {number}/{count} ", styles.badge(styles.LIT)), span(f" {plain(step.title)}", styles.LIT)]
+        keys = [("[", "back")] * (number > 1) + [("]", "next") if number < count else ("q", "end")]
+        hints = [part for key, word in keys for part in (span(key, styles.KEY), span(f" {word}  ", styles.MUTED))]
+        yield spread(title, hints, width)
+        yield from wrapped([span(plain(" ".join(step.caption.split())))], width - 1, [span(" ")])
+
+    def _troubles(self, width: int) -> Iterator[Line]:
+        session, history = self.session, self.session.history
+        undo = " Press u to undo." * (session.scenario != session.what_ifs.base)
+        for error in session.catalog.errors_of(session.target.file)[:1]:
+            text = f"{session.catalog.place(error)}: {' '.join(error.message.split())}{undo}"
+            yield from _notice("error", styles.ERROR, text, width)
+        if isinstance(session.problem, TooManyRunsError):
+            text = f"Press W to see the latest {LATEST_WINDOW:,} runs. {session.problem}"
+            yield from _notice("too many runs", styles.WARNING, text, width)
+        elif session.problem:
+            retry = " Press r to try again." * (not isinstance(session.problem, UsageError))
+            yield from _notice("error", styles.ERROR, f"{session.problem}{retry}{undo}", width)
+        if history is not None and history.finished:
+            for label, text in self._doubts(history):
+                yield from _notice(label, styles.WARNING, text, width)
+
+    def _doubts(self, history: History) -> Iterator[tuple[str, str]]:
+        pipeline = history.pipeline
+        if partial := partial_words(pipeline):
+            yield "partial", f"{partial} Press 5 for its inputs."
+        if history.halt:
+            yield "halted", halt_words(history.halt)
+        if not pipeline.schedule.makes_runs:
+            unset = [i.name for i in pipeline.inputs if i.kind in SETTABLE and i.status is not InputStatus.SUPPLIED]
+            waits = f"It waits for {pipeline.schedule.waits_for}. " if pipeline.schedule.waits_for else ""
+            advice = f" Its schedule may hang on {listed(unset, 3, 'or')}: press 5 to set it." if unset else ""
+            yield "no schedule", f"{waits}This is what a manual run would do.{advice}"
+        elif history and not history.timeline.past and (words := empty_words(history, self.session.zone)):
+            yield "not yet", f"{words} These are the coming runs."
+
+    def _what_ifs(self, width: int) -> Iterator[Line]:
+        session, history = self.session, self.session.history
+        if words := [what_if.words for what_if in active_what_ifs(session)]:
+            label = "what if" if len(words) == 1 else counted(len(words), "what-if")
+            yield from _notice(label, styles.WHAT_IF, " · ".join(reversed(words)), width, 2)
+        if not session.baseline or history is None:
+            self._summary = ""
+            return
+        if not session.busy:
+            phrases = list(islice(session.baseline.summary(history), _MOST_PHRASES + 1))
+            shown = [*phrases[:_MOST_PHRASES], "and more"][: len(phrases)]
+            self._summary = " · ".join(shown) or "no count has changed"
+        label = "changed" if session.baseline.scenario else "reloaded"
+        yield from _notice(label, styles.LIT, self._summary or "…", width, 1)
+
+
+def _notice(label: str, style: Style, text: str, width: int, most: int = _MOST_LINES) -> list[Line]:
+    lead = [span(f" {label} ", styles.badge(style)), span(" ")]
+    lines = list(islice(wrapped([span(plain(text))], width, lead), most + 1))
+    if len(lines) > most:
+        lines[most - 1 :] = [clipped([*lines[most - 1], *lines[most][1:], span(" " * width)], width)]
+    return lines

@@ -1,0 +1,1 @@
+"""What the explorer knows and what the user has chosen. Nothing here imports Textual."""

@@ -1,0 +1,97 @@
+"""The project's pipelines, and the files that did not load."""
+
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import PurePath
+from typing import NamedTuple, TypeAlias
+
+from dagtui.model.pipeline import LoadedFile, LoadError, Pipeline
+from dagtui.model.project import Project
+
+Entry: TypeAlias = Pipeline | LoadError
+
+
+class Target(NamedTuple):
+    """What to show. With no file, the first pipeline that fits. With a file and no DAG, the file's errors."""
+
+    file: str | None = None
+    dag_id: str | None = None
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Target":
+        return cls(entry.file, entry.dag_id if isinstance(entry, Pipeline) else None)
+
+    def pipeline_in(self, loaded: LoadedFile) -> Pipeline | None:
+        return next((found for found in loaded.pipelines if self.dag_id in (None, found.dag_id)), None)
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.project: Project | None = None
+        self.files: dict[str, LoadedFile] = {}
+        self.read_files: set[str] = set()  # only grows: a file that has broken may not get as far as its imports
+        self._fresh: set[str] = set()
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        entries: list[Entry] = []
+        for file in filter(None, map(self.files.get, self._paths)):
+            entries += [*file.pipelines, *file.errors]
+        return entries
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        return [Target.of(entry) for entry in self.entries]
+
+    @property
+    def pipelines(self) -> list[Pipeline]:
+        return [entry for entry in self.entries if isinstance(entry, Pipeline)]
+
+    @cached_property
+    def error_count(self) -> int:
+        return len({entry.file for entry in self.entries if isinstance(entry, LoadError)})
+
+    @cached_property
+    def unloaded(self) -> list[str]:
+        return [path for path in self._paths if path not in self._fresh]
+
+    @property
+    def _paths(self) -> list[str]:
+        return [file.path for file in self.project.files] if self.project else []
+
+    def open(self, project: Project) -> None:
+        self.project = project
+        self._forget_views()
+
+    def add(self, loaded: LoadedFile) -> None:
+        self.files[loaded.file] = loaded
+        self.read_files.update(loaded.read_files)
+        self._fresh.add(loaded.file)
+        self._forget_views()
+
+    def expire(self, changed: Collection[str] | None = None) -> None:
+        """Mark for loading the files that depend on these paths, or all of them."""
+        self._fresh = set() if changed is None else {path for path in self._fresh if not self.depends(path, changed)}
+        self._forget_views()
+
+    def depends(self, path: str, changed: Collection[str]) -> bool:
+        loaded = self.files.get(path)
+        return not loaded or bool(loaded.errors) or any(read in changed for read in (path, *loaded.read_files))
+
+    def index_of(self, target: Target) -> int | None:
+        """Where the target is among the entries or, if its file has broken, where the error is."""
+        targets = self.targets
+        return next((targets.index(one) for one in (target, Target(target.file)) if one in targets), None)
+
+    def errors_of(self, path: str | None) -> tuple[LoadError, ...]:
+        return self.files[path].errors if path in self.files else ()
+
+    def place(self, error: LoadError) -> str:
+        """Such as "team/etl.py:12"."""
+        path, folder = PurePath(error.file), self.project.dag_folder if self.project else "/"
+        name = path.relative_to(folder) if path.is_relative_to(folder) else path.name
+        return f"{name}:{error.line}" if error.line else str(name)
+
+    def _forget_views(self) -> None:
+        for view in ("entries", "targets", "error_count", "unloaded"):
+            self.__dict__.pop(view, None)

@@ -1,0 +1,183 @@
+"""The one owner of the explorer's state.
+
+Actions and background work change it and call `changed`. Listeners then bring the screen and the simulation in line.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from dagtui.drawing import view as drawing
+from dagtui.drawing.dates import zone_named
+from dagtui.model.errors import DagtuiError
+from dagtui.model.findings import Finding
+from dagtui.model.history import History
+from dagtui.model.instant import Instant, to_instant
+from dagtui.model.pipeline import Task
+from dagtui.model.project import Trust
+from dagtui.model.reasons import RunDetail
+from dagtui.model.scenario import Scenario
+from dagtui.model.states import Outcome
+from dagtui.model.timeline import Run
+from dagtui.model.tour import Tour
+from dagtui.project.times import localize
+from dagtui.tui.state.catalog import Catalog, Target
+from dagtui.tui.state.changes import Baseline
+from dagtui.tui.state.cursor import Cursor
+from dagtui.tui.state.view import View, Zone
+from dagtui.tui.state.what_ifs import WhatIfs
+
+if TYPE_CHECKING:
+    from dagtui.drawing.picture import Picture
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the explorer was opened on."""
+
+    path: Path
+    scenario: Scenario
+    trust: Trust
+    dag_id: str | None = None
+    scenario_file: Path | None = None
+    visitor: bool = False
+    ascii_only: bool = False
+    tour: Tour | None = None
+
+
+class Horizon(NamedTuple):
+    """How far past `now` the grid reaches. It is no what-if, and is never saved."""
+
+    runs: int = 30
+    until: datetime | None = None
+
+
+class Playhead(NamedTuple):
+    run: int
+    round: int | None  # None: the run has ended
+
+
+class PatternKey(NamedTuple):
+    revision: int
+    task_id: str
+    zone: Zone
+    by_start: bool
+
+
+class Session:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.listeners: list[Callable[[], None]] = []
+        self.catalog = Catalog()
+        self.files_version = 0
+
+        self.target = Target(dag_id=setup.dag_id)
+        self.what_ifs = WhatIfs(setup.scenario)
+        self.horizon = Horizon()
+        self.cursor = Cursor()
+        self.view = View(ascii_only=setup.ascii_only)
+        self.playhead: Playhead | None = None  # None: it rests at `now`
+        self.playing = False
+        self.speed = 1.0
+        self.tour_step = 0
+        self.message = ""  # shown until the next key
+
+        self.history: History | None = None
+        self.revision = 0  # grows whenever the history changes
+        self.busy = True  # the history is behind the files or the scenario, or is still being filled in
+        self.problem: DagtuiError | None = None
+        self.details: dict[int, RunDetail | DagtuiError] = {}  # by run
+        self.patterns: dict[PatternKey, str | None] = {}
+        self.baseline: Baseline | None = None
+        self.graph_room: tuple[int, int] | None = None
+        self.picture: Picture | None = None
+        self.picture_view = drawing.View()
+        self.findings: list[Finding] | DagtuiError | None = None
+
+    def changed(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.what_ifs.scenario
+
+    @property
+    def task(self) -> Task | None:
+        row = self.history.task_rows.get(self.cursor.task_id) if self.history is not None else None
+        return None if self.history is None or row is None else self.history.pipeline.tasks[row]
+
+    @property
+    def run(self) -> Run | None:
+        return self.history.timeline[self.cursor.run] if self.history else None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.history.outcome(self.cursor.run) if self.history else None
+
+    @property
+    def detail(self) -> RunDetail | None:
+        return self.detail_of(self.cursor.run)
+
+    @property
+    def explained_label(self) -> str:
+        """The selected instance, or its task if this run has no such instance."""
+        detail, cursor = self.detail, self.cursor
+        return cursor.label if detail and cursor.label in detail.tasks else cursor.task_id
+
+    def detail_of(self, index: int) -> RunDetail | None:
+        detail = self.details.get(index)
+        return detail if isinstance(detail, RunDetail) else None
+
+    @property
+    def pattern_key(self) -> PatternKey:
+        return PatternKey(self.revision, self.cursor.task_id, self.view.zone, self.view.by_start)
+
+    @property
+    def zone(self) -> tzinfo:
+        if self.view.zone is Zone.LOCAL:
+            from dateutil.tz import tzlocal
+
+            return tzlocal()
+        in_dag_zone = self.view.zone is Zone.DAG
+        return zone_named(self.history.pipeline.schedule.timezone) if in_dag_zone and self.history is not None else UTC
+
+    def instant(self, moment: datetime) -> Instant:
+        """Of a time in the scenario, which may have no zone."""
+        project = self.catalog.project
+        if moment.tzinfo is None:
+            moment = localize(moment, self.scenario, project) if project else moment.replace(tzinfo=UTC)
+        return to_instant(moment)
+
+    def open(self, target: Target) -> None:
+        if target != self.target:
+            self.target, self.cursor, self.horizon = target, Cursor(), Horizon()
+            self.history = self.baseline = self.playhead = self.problem = None
+            self.playing = False
+            self.view.reset_for_another_pipeline()
+
+    def select_run(self, index: int) -> None:
+        if self.history:
+            self.cursor.go_to_run(self.history, index)
+            self.playing = False
+            if self.playhead and self.cursor.run > self.playhead.run:
+                self.playhead = None
+
+    def files_changed(self, paths: Collection[str] | None = None) -> None:
+        """Load again what depends on these paths, or everything."""
+        history = self.history
+        if history is not None and (paths is None or self.catalog.depends(history.pipeline.file, paths)):
+            self.baseline = Baseline(history, None) if history.finished else None
+        self.catalog.expire(paths)
+        self.files_version += 1
+
+    def history_changed(self) -> None:
+        self.revision += 1
+        if self.history is not None:
+            self.cursor.settle(self.history)
+            if self.playhead and self.playhead.run >= len(self.history):
+                self.playhead, self.playing = None, False

@@ -1,0 +1,35 @@
+"""How text looks, on both light and dark. States' colours come from `drawing`; sizes are in `explorer.tcss`."""
+
+from rich.style import Style
+
+from dagtui.drawing import glyphs
+
+PLAIN = Style()
+STRONG = Style(bold=True)
+MUTED = glyphs.MUTED
+FAINT = Style(dim=True)
+ACCENT = glyphs.ACCENT
+KEY = glyphs.ACCENT
+LIT = glyphs.LIT
+ERROR = Style(color=glyphs.RED)
+WARNING = Style(color=glyphs.ORANGE)
+WHAT_IF = Style(color=glyphs.PURPLE)
+CHANGED = Style(reverse=True)
+SELECTED = Style(color=glyphs.BLUE, bold=True, reverse=True)
+UNDER_CURSOR = Style(bold=True, dim=False)
+FRAME = MUTED + FAINT
+FOCUSED_FRAME = Style(color=glyphs.BLUE)
+MATCH = Style(bold=True, underline=True)
+CODE = {
+    "Comment": MUTED,
+    "Keyword": Style(color=glyphs.PURPLE),
+    "Literal": Style(color=glyphs.GREEN),
+    "Name.Builtin": Style(color=glyphs.CYAN),
+    "Name.Decorator": Style(color=glyphs.ORANGE),
+    "Name.Function": Style(color=glyphs.BLUE),
+    "Operator.Word": Style(color=glyphs.PURPLE),
+}
+
+
+def badge(style: Style) -> Style:
+    return style + Style(bold=True, reverse=True)

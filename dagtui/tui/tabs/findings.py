@@ -1,0 +1,34 @@
+"""What `dagtui check` finds in the open pipeline. It is looked for only while this tab is open."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from dagtui.drawing.doubts import doubt_words, source_words
+from dagtui.drawing.text import plain
+from dagtui.model.errors import DagtuiError
+from dagtui.tui import styles
+from dagtui.tui.actions.finding import go_to_finding
+from dagtui.tui.lines import span
+from dagtui.tui.state.session import Session
+from dagtui.tui.tabs.rows import BLANK, Row, said
+
+
+def findings(session: Session) -> Iterator[Row]:
+    found = session.findings
+    if session.history is None and not session.busy:
+        yield said("There is no pipeline to check.", styles.MUTED)
+    elif found is None:
+        yield said("Looking for mistakes…", styles.MUTED)
+    elif isinstance(found, DagtuiError):
+        yield said(plain(str(found)), styles.ERROR)
+    elif not found:
+        yield said("No mistakes were found.", styles.MUTED)
+    else:
+        for finding in found:
+            title = [span(finding.rule, styles.STRONG), span(f" {source_words(finding.source)}", styles.MUTED)]
+            yield Row(title, [span("! ", styles.WARNING)], partial(go_to_finding, finding=finding))
+            yield said(plain(finding.message), indent=2)
+            for doubt in finding.assumptions:
+                yield said(f"This rests on an assumption: {doubt_words(doubt)}.", styles.WARNING, 2)
+            yield said(plain(finding.fix), styles.MUTED, 2)
+            yield BLANK

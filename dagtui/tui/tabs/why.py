@@ -1,0 +1,62 @@
+"""The chain from the selected cell back to its cause, and what would change it."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from dagtui.drawing.doubts import source_words
+from dagtui.drawing.glyphs import glyphs_for
+from dagtui.drawing.reasons import Link, chain
+from dagtui.drawing.remedies import Action, Remedy
+from dagtui.drawing.runs import run_words
+from dagtui.drawing.text import plain
+from dagtui.model.states import RunState
+from dagtui.tui import styles
+from dagtui.tui.actions.remedying import apply_remedy, can_apply, remedies_for_selection
+from dagtui.tui.lines import span
+from dagtui.tui.state.session import Session
+from dagtui.tui.tabs.rows import BLANK, Row, said, without_detail
+
+_DEEPEST_INDENT = 4
+
+
+def why(session: Session) -> Iterator[Row]:
+    history, detail, task, outcome = session.history, session.detail, session.task, session.outcome
+    if not (history and detail and task and outcome):
+        yield from without_detail(session)
+        return
+    for link in chain(detail, session.explained_label, session.zone):
+        yield from _link_rows(session, link)
+    offered = False
+    for remedy in remedies_for_selection(session):
+        usable = can_apply(remedy)
+        yield BLANK
+        yield _remedy_row(remedy, usable, usable and not offered)
+        offered = offered or usable
+    yield BLANK
+    style = styles.MUTED if outcome.state is RunState.SUCCESS else styles.WARNING
+    yield said(run_words(history.pipeline, outcome, detail.refusal), style)
+    rule = f" · {task.trigger_rule}" * bool(task.upstream)
+    yield said(plain(f"{task.operator}{rule}"), styles.MUTED)
+
+
+def _link_rows(session: Session, link: Link) -> Iterator[Row]:
+    depth = min(link.depth, _DEEPEST_INDENT)
+    lead = [span("  " * (depth - 1) + "└ ", styles.MUTED)] if depth else []
+    if link.state is None:
+        yield Row([span(link.headline, styles.MUTED)], lead)
+        return
+    glyph, style = glyphs_for(session.view.ascii_only).state(link.state)
+    text = [span(link.headline, styles.STRONG), span(f": {link.clause}" if link.clause else "")]
+    if link.source:
+        text.append(span(f" {source_words(link.source)}", styles.MUTED))
+    yield Row(text, [*lead, span(f"{glyph} ", style)])
+    yield from (said(note, styles.WARNING, 2 * depth + 2) for note in link.notes)
+
+
+def _remedy_row(remedy: Remedy, usable: bool, first: bool) -> Row:
+    text = [span(remedy.text)]
+    if key := "m" if remedy.action is Action.MANUAL else "a" if first else "":
+        text += [span(" Press ", styles.MUTED), span(key, styles.KEY), span(" to see.", styles.MUTED)]
+    elif remedy.action is Action.ALLOW:
+        text.append(span(f" Start dagtui with {remedy.option}.", styles.MUTED))
+    return Row(text, [span("→ ", styles.WHAT_IF)], partial(apply_remedy, remedy=remedy) if usable else None)

@@ -1,0 +1,115 @@
+"""Opens the explorer under Textual's pilot, and reads its screen."""
+
+import asyncio
+from contextlib import asynccontextmanager, closing
+from datetime import UTC, datetime
+from pathlib import Path
+from time import monotonic
+
+from textual import events
+from textual.keys import _character_to_key
+
+from dagtui.model.project import Trust
+from dagtui.model.scenario import Scenario
+from dagtui.project.discovery import samples_folder
+from dagtui.tui.background.crew import Crew
+from dagtui.tui.explorer import Explorer
+from dagtui.tui.panes.base import Canvas
+from dagtui.tui.state.session import Setup
+from dagtui.tui.state.touring import start_session
+
+SAMPLES = samples_folder()
+PIPELINES = Path(__file__).parent / "pipelines"
+NOW = datetime(2026, 2, 5, 12, tzinfo=UTC)
+FIVE_DAYS = Scenario(now=NOW, since=datetime(2026, 2, 1, tzinfo=UTC))
+PATIENCE = 120  # seconds, for a slow and busy machine
+
+
+@asynccontextmanager
+async def exploring(path, dag_id=None, scenario=FIVE_DAYS, size=(160, 50), **options):
+    setup = Setup(path, scenario, Trust(confined=options.get("visitor", False)), dag_id, **options)
+    with closing(Crew(start_session(setup))) as crew:
+        app = Explorer(crew)
+        async with app.run_test(size=size) as pilot:
+            user = User(app, pilot)
+            await user.settle()
+            yield user
+
+
+class User:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def session(self):
+        return self.app.workbench.session
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    def pane(self, name):
+        """A pane's words, with its line breaks undone."""
+        [pane] = [found for found in self.app.workbench.query(Canvas) if type(found).__name__.startswith(name)]
+        strips = pane.render_lines(pane.size.region)
+        return " ".join(word for strip in strips for word in strip.text.strip("│").split())
+
+    def row(self, label):
+        """A line of the grid, with single spaces."""
+        lines = [" ".join(line.strip("│").split()) for line in self.lines]
+        return [line for line in lines if line.startswith(f"{label} ")][-1].removeprefix(f"{label} ")
+
+    def place_of(self, text):
+        return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)
+
+    async def tap(self, *keys):
+        """Quicker than the pilot's `press`, which waits until the whole process is idle."""
+        for key in keys:
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else None))
+            await self._drain()
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.tap(key)
+            await self.settle()
+
+    async def enter(self, text):
+        """Type over the field that has the focus, and press Enter."""
+        await self.fill(text)
+        await self.press("enter")
+
+    async def fill(self, text):
+        self.app.focused.value = text
+        await self._drain()
+
+    async def choose(self, key, text):
+        await self.press(key)
+        await self.enter(text)
+
+    async def click(self, text, times=1):
+        await self.pilot.click(offset=self.place_of(text), times=times)
+        await self.settle()
+
+    async def until(self, condition):
+        deadline = monotonic() + PATIENCE
+        while not condition():
+            assert monotonic() < deadline, f"It never came to pass:\n{self.text}"
+            assert self.app.is_running, self.app._exception
+            await asyncio.sleep(0.01)
+
+    async def settle(self):
+        """Wait for all background work, and for the screen to show it."""
+        for _ in range(2):
+            await self.until(lambda: self.app.workbench.is_mounted and self.app.workbench.crew.is_idle)
+            await self._drain()
+        assert "A fault in dagtui" not in str(self.session.problem)
+
+    async def _drain(self):
+        for _ in range(2):
+            await self.pilot._wait_for_screen(PATIENCE)
+        self.app.screen._on_timer_update()
