@@ -15,6 +15,7 @@ from dagtui.model.states import State
 
 MOST_PARENTS = 3  # followed from one link of a chain
 MOST_LINKS = 12
+_MOST_RELAYS = 3
 _LONGEST_VALUE = 300
 _TIME_VALUES = ("now", "left", "right", "run", "start_date", "end_date")
 
@@ -122,21 +123,19 @@ class _Walk:
 
     def _past_relays(self, label: str, depth: int) -> Iterator[Link]:
         """A long row of tasks that only hand a state down takes one line, so that the cause stays in sight."""
-        row = [label]
-        while (parents := self._parents(row[-1])) and (len(parents) == 1 or self.shown >= MOST_LINKS):
-            self.seen.add(row[-1])
-            row.append(parents[0])
-        for name in row[1:-1] if len(row) <= 4 and self.shown < MOST_LINKS else ():
-            self.seen.discard(name)
-        if len(row) > 4 or (len(row) > 1 and self.shown >= MOST_LINKS):
-            yield Link(depth, None, None, f"by way of {listed([plain(name) for name in row[:-1]], 3)}", "")
-            yield from self.links(row[-1], depth + 1)
-        else:
-            yield from self.links(label, depth)
+        is_full = self.shown >= MOST_LINKS
+        relays, last = {}, label
+        while last not in relays and (parents := self._parents(last)) and (len(parents) == 1 or is_full):
+            relays[last], last = plain(last), parents[0]
+        if len(relays) > (0 if is_full else _MOST_RELAYS):
+            self.seen.update(relays)
+            yield Link(depth, None, None, f"by way of {listed(list(relays.values()), 3)}", "")
+            label, depth = last, depth + 1
+        yield from self.links(label, depth)
 
     def _parents(self, label: str) -> list[str]:
         found = (instance_of(self.detail, name) for name in self.detail.tasks[label].reason.because)
-        return [name for name in found if name and name not in self.seen and name != label]
+        return [name for name in found if name and name not in self.seen]
 
 
 def notes(reason: Reason) -> tuple[str, ...]:

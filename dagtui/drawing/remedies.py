@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dagtui.drawing.doubts import INPUT_KINDS, supplying_option
 from dagtui.drawing.reasons import chain
-from dagtui.drawing.text import plain
+from dagtui.drawing.text import listed, plain
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.pipeline import Pipeline, Task, TaskKind
 from dagtui.model.reasons import Cause, RunDetail, TaskDetail
@@ -55,6 +55,7 @@ def remedies(pipeline: Pipeline, detail: RunDetail, label: str) -> list[Remedy]:
         found += _supplies(step)
         found += _reversals(step, tasks, steps)
     if steps:
+        found += _ignored_rule(steps[0], tasks)
         found += _looser_rule(steps[0], tasks[steps[0].task_id], detail)
     return list(dict.fromkeys(found))[:MOST_REMEDIES]
 
@@ -112,6 +113,21 @@ def _reversals(step: TaskDetail, tasks: dict[str, Task], steps: list[TaskDetail]
 
 def _named(labels: tuple[str, ...], tasks: dict[str, Task]) -> list[Task]:
     return [tasks[task_id] for label in labels if (task_id := label.partition("[")[0]) in tasks]
+
+
+def _ignored_rule(step: TaskDetail, tasks: dict[str, Task]) -> Iterator[Remedy]:
+    """People expect these rules to survive a closed gate."""
+    task = tasks[step.task_id]
+    if step.reason.cause is not Cause.GATED or task.trigger_rule not in ("all_done", "none_failed", "all_skipped"):
+        return
+    for gate in _named(step.reason.because, tasks):
+        needs = ["ignore_downstream_trigger_rules=False"] * gate.skips_all_below
+        needs += ["a task between them"] * (gate.task_id in task.upstream)
+        if needs:
+            text = (
+                f"{plain(gate.task_id)} overrides its rule {task.trigger_rule}, which would count with {listed(needs)}."
+            )
+            yield Remedy(Action.EDIT, text, gate.task_id)
 
 
 def _looser_rule(step: TaskDetail, task: Task, detail: RunDetail) -> Iterator[Remedy]:

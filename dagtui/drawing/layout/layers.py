@@ -51,7 +51,7 @@ class Hop:
     bottoms: dict[Slot, int]
 
     def claim(self, across: Iterable[Slot]) -> int:
-        """Of a node's wires, the one with the highest claim runs straight: a lone edge, or else one to the next layer."""
+        """Of a node's wires, the one with the highest claim runs straight: a lone edge, else one to the next layer."""
         return any(slot.node for slot in across) * (1 + (len(self.wire.sources) == len(self.wire.targets) == 1))
 
 

@@ -6,14 +6,15 @@ from collections.abc import Mapping
 
 from dagtui.drawing.layout.layers import Layer, Slot
 
-_MOST_LINKS_FOR_SUGIYAMA = 700  # past this, its time grows too fast
+_MOST_LINKS_FOR_SUGIYAMA = 450  # past this, its time grows too fast
 _SWEEPS = 3
 
 
 def order(layers: list[Layer]) -> list[Layer]:
     """The best of some tries. The first keeps the order in which the tasks were written, and wins a tie."""
     fewest, best = _improved(layers, _walk_order(layers))
-    if fewest and sum(len(slot.ups) for layer in layers for slot in layer) <= _MOST_LINKS_FOR_SUGIYAMA:
+    links = sum(len(slot.ups) for layer in layers for slot in layer)
+    if fewest and links <= _MOST_LINKS_FOR_SUGIYAMA:
         count, other = _improved(layers, _sugiyama_order(layers))
         best = other if count < fewest else best
     return [_framed(layer) for layer in best]
@@ -67,10 +68,13 @@ def _pulls(layer: Layer, step: int) -> dict[Slot, float]:
 
 def _sorted(layer: Layer, keys: Mapping[Slot, float], previous: Layer) -> Layer:
     settled = {group: slot.position for slot in previous for group in slot.groups}
-    result = _nested(layer, keys, settled, 0)
-    for position, slot in enumerate(result):
+    return _numbered(_nested(layer, keys, settled, 0))
+
+
+def _numbered(layer: Layer) -> Layer:
+    for position, slot in enumerate(layer):
         slot.position = position
-    return result
+    return layer
 
 
 def _nested(slots: Layer, keys: Mapping[Slot, float], settled: dict[str, int], depth: int) -> Layer:
@@ -114,6 +118,4 @@ def _framed(layer: Layer) -> Layer:
             result.append(Slot(path, side=-1))
         if slot.size:
             result.append(slot)
-    for position, slot in enumerate(result):
-        slot.position = position
-    return result
+    return _numbered(result)

@@ -16,7 +16,7 @@ _NUDGE = 3  # how far a port moves to spare a bend in a wire that has others any
 class _Side(NamedTuple):
     hops: list[Hop]  # in the order of their other ends
     offsets: list[int]  # from the node's axis
-    overhang: int  # of the last label
+    reach: int | None  # the last cell that its labels may take, if it has any
 
 
 class Ports:
@@ -39,11 +39,11 @@ class Ports:
             return
         slot.size = max(slot.size, before + 1 + after)
         slot.lead = min(max((slot.size - 1) // 2, before), slot.size - 1 - after)
-        slot.overhang = max(0, entries.overhang - slot.trail - 1)
+        slot.overhang = max(0, (entries.reach or 0) - slot.trail - 1)
 
     def _side(self, hops: list[Hop], other_ends: dict[Hop, tuple[float, int]], target: Slot | None) -> _Side:
         if not hops:
-            return _Side([], [], 0)
+            return _Side([], [], None)
         hops = sorted(hops, key=other_ends.__getitem__)
         labels = [self._label(hop, target) if target and self._spacing.down else "" for hop in hops]
         *places, end = accumulate(
@@ -52,7 +52,7 @@ class Ports:
         best = max(other_ends[hop][1] for hop in hops)
         main = [place for hop, place in zip(hops, places, strict=True) if other_ends[hop][1] == best]
         axis = (main[0] + main[-1]) // 2
-        return _Side(hops, [place - axis for place in places], end - axis - 2 if any(labels) else 0)
+        return _Side(hops, [place - axis for place in places], end - axis - 2 if any(labels) else None)
 
     def assign(self, upper: Layer, lower: Layer, hops: list[Hop]) -> None:
         """Sets the ports on both sides of a channel: in line with one across it, where the node is wide enough."""
@@ -71,7 +71,7 @@ class Ports:
         side, spacing = self._sides[slot][which], self._spacing
         xs = [slot.x + offset for offset in side.offsets]
         # A sole exit stays in the middle, unless a trunk, which has no width to give, stands just off it.
-        is_fixed = side.overhang or not (spacing.down or spacing.inset)
+        is_fixed = side.reach is not None or not (spacing.down or spacing.inset)
         if not is_fixed and not (which and len(hops) == 1 and self._below[hops[0]][1]):
             low, high = slot.start + spacing.inset, slot.x + slot.trail - spacing.inset
             for port, hop in enumerate(side.hops):
