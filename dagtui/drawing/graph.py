@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import product
 
 from rich.segment import Segment
 from rich.style import Style
@@ -11,9 +12,9 @@ from rich.text import Text
 from dagtui.drawing.boxes import block_row, instance_at
 from dagtui.drawing.canvas import TILE_WIDTH, Canvas, Stretch, Title
 from dagtui.drawing.glyphs import ACCENT, MUTED
-from dagtui.drawing.layout.parts import lay_out
+from dagtui.drawing.layout.parts import estimate, lay_out
 from dagtui.drawing.layout.shapes import Block, Caption, Frame
-from dagtui.drawing.nodes import Node
+from dagtui.drawing.nodes import Node, Nodes
 from dagtui.drawing.paint import Paint, Tone
 from dagtui.drawing.picture import Box, Hit, Picture
 from dagtui.drawing.strokes import FRAME, TITLE, cropped, in_ascii, stroke
@@ -124,17 +125,13 @@ def _nearest(start: Block, others: Iterable[Block], dx: int, dy: int) -> Block |
 
 def fitting_view(pipeline: Pipeline, width: int, height: int | None = None, ascii_only: bool = False) -> View:
     """The direction and density that suit a window best. No height means a page that scrolls."""
-    views = [
-        View(direction=direction, compact=compact, width=width, ascii_only=ascii_only)
-        for compact in (False, True)
-        for direction in Direction
-    ]
-    if len(pipeline.tasks) > _MOST_TASKS_TO_TRY:
-        return views[-1]  # names take the least room when they are stacked
+    is_small = len(pipeline.tasks) <= _MOST_TASKS_TO_TRY
     overflows = {}
-    for view in views:
-        graph = Graph(pipeline, view)
-        overflows[view] = max(1, graph.width / max(1, width)) ** 2 * max(1, graph.height / height if height else 1)
+    for compact, direction in product((False, True) if is_small else (True,), Direction):
+        view = View(direction=direction, compact=compact, width=width, ascii_only=ascii_only)
+        size = lay_out(Nodes(pipeline, view), view) if is_small else estimate(Nodes(pipeline, view), view)
+        # Scrolling sideways is the greater trouble.
+        overflows[view] = max(1, size.width / max(1, width)) ** 2 * max(1, size.height / height if height else 1)
         if overflows[view] == 1:
             break
     return min(overflows, key=overflows.__getitem__)

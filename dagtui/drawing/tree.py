@@ -58,12 +58,12 @@ class Tree(Picture):
         parts = [Segment(trunks, MUTED)]
         if row.parent:
             tone = paint.tone([(1 << row.parent.index, 1 << row.node.index)])
-            parts.append(stroke("├─▶" if row.trunks >> row.depth - 1 & 1 else "╰─▶", tone))
+            parts.append(stroke("├▶ " if row.trunks >> row.depth - 1 & 1 else "╰▶ ", tone))
         if row.is_pointer:
-            parts += [Segment(" ↓ ", MUTED), Segment(row.node.name, ACCENT if is_chosen else MUTED)]
+            parts += [Segment("↓ ", MUTED), Segment(row.node.name, ACCENT if is_chosen else MUTED)]
             parts.append(Segment(" (see below) ", MUTED))
         else:
-            parts += face_row(row.node, 0, self.view, paint, selected if is_chosen else None)
+            parts += face_row(row.node, 0, self.view, paint, selected if is_chosen else None)[1:]
             parts += tally(row.node, paint) if (cell := paint.cell(row.node)) and cell.instances else ()
         parts.append(Segment(self._label(row), MUTED))
         return cropped(parts, start - _INDENT * first, stop - _INDENT * first)

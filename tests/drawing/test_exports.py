@@ -62,11 +62,11 @@ def test_an_svg_is_well_formed_and_names_every_task(seed):
 def test_the_tree_shows_a_join_once():
     tree = Tree(JOINED, View())
     assert [line.plain for line in tree.lines(RUN)] == [
-        " ✔ «pick»",
-        "├─▶ ✔ g.a",
-        "│  ╰─▶ ↓ end (see below)",
-        "╰╌▷ ⊘ b “no”",
-        "   ╰╌▷ ✔ end",
+        "✔ «pick»",
+        "├▶ ✔ g.a",
+        "│  ╰▶ ↓ end (see below)",
+        "╰▷ ⊘ b “no”",
+        "   ╰▷ ✔ end",
     ]
     assert (tree.hit(0, 2).task_id, tree.box("end").y) == ("end", 4)
     assert [tree.neighbour("g.a", *step) for step in ((0, 1), (0, -1), (-1, 0), (1, 0))] == ["b", "pick", "pick", "end"]

@@ -247,6 +247,12 @@ def test_the_view_suits_the_window():
     assert fitting_view(chain, 12, 5) == View(compact=True, width=12)
 
 
+def test_a_big_graph_lies_so_that_it_scrolls_down():
+    chain = pipeline_of({f"t{number}": [f"t{number - 1}"] if number else [] for number in range(99)})
+    fan = pipeline_of({f"t{number}": ["t0"] if number else [] for number in range(99)})
+    assert [fitting_view(graph, 80, 24).direction for graph in (chain, fan)] == [Direction.DOWN, Direction.RIGHT]
+
+
 def test_no_tasks_draw_nothing():
     assert drawn(Graph(pipeline_of({}), View())) == []
 

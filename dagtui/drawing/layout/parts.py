@@ -4,9 +4,10 @@ from collections import defaultdict
 
 from dagtui.drawing.faces import face_size
 from dagtui.drawing.layout.assembly import Assembly
+from dagtui.drawing.layout.layers import ranks_of
 from dagtui.drawing.layout.shapes import Block, Layout
 from dagtui.drawing.nodes import Node, Nodes
-from dagtui.drawing.view import View
+from dagtui.drawing.view import Direction, View
 
 _PART_GAP = 3
 _LONER_GAP = 2
@@ -21,6 +22,21 @@ def lay_out(nodes: Nodes, view: View) -> Layout:
             loners.append(part[0])
     width = max([view.width, *(part.width for part in parts)])
     return _packed([*parts, _table(loners, view, width)] if loners else parts, width)
+
+
+def estimate(nodes: Nodes, view: View) -> Layout:
+    """Roughly the size of the layout, with no shapes and at a small part of the cost."""
+    whole = Layout(0, 0, [])
+    for part in _connected_parts(nodes.all):
+        layers = defaultdict(list)
+        for node, rank in ranks_of(part).items():
+            layers[rank].append(face_size(node, view))
+        if view.direction is Direction.DOWN:
+            width, height = max(sum(w + 2 for w, _ in layer) for layer in layers.values()), 3 * len(layers)
+        else:
+            width, height = sum(max(layer)[0] + 4 for layer in layers.values()), max(map(len, layers.values()))
+        whole.width, whole.height = max(whole.width, width), whole.height + height
+    return whole
 
 
 def _connected_parts(nodes: list[Node]) -> list[list[Node]]:
