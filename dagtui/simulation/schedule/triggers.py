@@ -170,6 +170,11 @@ class CronPartitionTimetable(CronTriggerTimetable):
             yield self.partition_at(tick, 0)
             tick = self._get_next(tick)
 
+    def steady_stretch(self, due: Instant, latest: Instant | None) -> Stretch | None:
+        # On a line that names its years, the last ticks have no later one to be their partition.
+        may_run_out = self._run_offset > 0 and len(self._expression.split()) == 7
+        return None if may_run_out else super().steady_stretch(due, latest)
+
     def partition_at(self, tick: DateTime, offset: int) -> DagRunInfo:
         date = tick
         for _ in range(abs(offset)):

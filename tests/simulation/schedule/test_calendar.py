@@ -98,6 +98,11 @@ def test_a_partitioned_run_has_a_key_in_place_of_a_date():
     assert timeline[0].logical_date is None
 
 
+def test_partitioned_runs_end_with_the_last_partition():
+    timetable = CronPartitionTimetable("0 * * * * 0 2026", timezone="UTC", run_offset=2)
+    assert to_datetime(plan(timetable, pendulum.datetime(2026, 12, 31), next_runs=99).dues[-1]).hour == 21
+
+
 @pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo"])
 def test_too_many_runs_are_refused_but_can_be_narrowed(zone):
     minutely, start = CronTriggerTimetable("* * * * *", timezone=zone), pendulum.datetime(1970, 1, 1)
