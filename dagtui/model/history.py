@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dagtui.model.doubts import Input
 from dagtui.model.instant import Instant
 from dagtui.model.pipeline import Pipeline
-from dagtui.model.states import Cell, Outcome, State, instance_label
+from dagtui.model.states import Cell, Outcome, State
 from dagtui.model.timeline import Timeline
 from dagtui.model.updates import Finished, Halt, Planned, Played, Update
 
@@ -45,10 +45,8 @@ class History:
     def labelled_states(self, outcome: Outcome) -> Iterator[tuple[str, State]]:
         """Each task instance of a run, named as "task" or "task[0]"."""
         for task, cell in zip(self.pipeline.tasks, outcome.cells, strict=True):
-            if cell.instances:
-                yield from ((instance_label(task.task_id, i), state) for i, state in enumerate(cell.instances))
-            elif cell.state is not State.ABSENT:
-                yield task.task_id, cell.state
+            if cell.state is not State.ABSENT:
+                yield from zip(cell.labels(task.task_id), cell.instances or [cell.state], strict=True)
 
     def tally(self, start: int, stop: int) -> Counter[int]:
         """How many of the runs `start:stop` have each outcome id. Once warm, its cost grows with log(stop - start)."""

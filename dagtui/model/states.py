@@ -38,10 +38,16 @@ class Cell(Struct, frozen=True, array_like=True, gc=False):
     instances: tuple[State, ...] = ()
     assumed: bool = False
     race: bool = False  # a real scheduler's timing could change it
+    suffixes: tuple[str, ...] = ()  # in a loop, each instance's "[pass]" or "[pass][index]"
 
     @property
     def ran(self) -> bool:
         return self.state in (State.SUCCESS, State.FAILED)
+
+    def labels(self, task_id: str) -> list[str]:
+        """The name of each instance, or the task's own if it has none."""
+        suffixes = self.suffixes or [f"[{index}]" for index in range(len(self.instances))]
+        return [task_id + suffix for suffix in suffixes] or [task_id]
 
 
 class Outcome(Struct, frozen=True, array_like=True, gc=False):

@@ -1,0 +1,101 @@
+"""A loaded DAG, as the engine sees it. The stand-in builds one; the engine knows operators only by these protocols."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Protocol
+
+from dagtui.model.instant import Instant
+from dagtui.model.pipeline import Pipeline, Task
+
+if TYPE_CHECKING:
+    from dagtui.simulation.execution.context import Context
+    from dagtui.simulation.execution.live_run import LiveRun
+    from dagtui.simulation.profile import Profile
+    from dagtui.simulation.schedule.calendar import Calendar
+
+
+class Operator(Protocol):
+    task_id: str
+    retries: int
+    retry_delay: timedelta
+    retry_exponential_backoff: float
+    max_retry_delay: timedelta | None
+    retry_policy: Any
+    params: Any
+    inlets: list[Any]
+    outlets: list[Any]
+    map_index_template: str | None
+
+    def _performer(self) -> Callable[[Context], Any] | None:
+        """What does one try, from rendering to the result to push. None if the task has nothing to render or execute."""
+
+    def _rendered(self, context: Context) -> Any:
+        """A copy with its templates rendered."""
+
+    def _reach(self) -> Iterable[object]:
+        """The users' objects that a try can get at."""
+
+
+class Expansion(Protocol):
+    """What a mapped task or group is mapped over."""
+
+    @property
+    def source_ids(self) -> tuple[str, ...]: ...
+
+    def length(self, run: LiveRun | None) -> int | None:
+        """None when a source has given nothing; without a run, unless all of it is literal."""
+
+    def is_unknown(self, run: LiveRun | None) -> bool: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Loop:
+    """A task group that is played again until its gate says stop."""
+
+    task_ids: frozenset[str]
+    last_task_id: str
+    gate_task_id: str
+    most_passes: int
+
+
+@dataclass(eq=False, kw_only=True)
+class Node:
+    task: Task
+    operator: Operator
+    start: Instant | None = None
+    end: Instant | None = None
+    succeeds_unexecuted: bool = False  # an empty operator, which the scheduler itself marks
+    group_expansions: tuple[Expansion, ...] = ()  # of its mapped groups, innermost first
+    own_expansion: Expansion | None = None
+    directly_in_mapped_group: bool = False
+    is_mapped_over: bool = False
+    loop: Loop | None = None
+    fails_run_as_teardown: bool = False
+    ignores_first_past: bool = False
+    awaits_past_before_skipping: bool = False
+    limits_concurrency: bool = False
+    extra_context_keys: frozenset[str] = frozenset()
+
+    @property
+    def expansions(self) -> tuple[Expansion, ...]:
+        return (self.own_expansion, *self.group_expansions) if self.own_expansion else self.group_expansions
+
+
+@dataclass(eq=False, kw_only=True)
+class Blueprint:
+    pipeline: Pipeline
+    nodes: list[Node]  # in the order of `pipeline.tasks`
+    calendar: Calendar
+    profile: Profile
+    dag: Any  # what users' code gets as `dag`
+    context_extras: Mapping[str, Callable[[], object]] = field(default_factory=dict)  # `var`, `conn` and `conf`
+    fail_fast: bool = False
+    run_timeout: int | None = None
+    max_active_runs: int = 16
+    max_consecutive_failures: int = 0
+
+    def describe(self) -> Pipeline:
+        return self.pipeline

@@ -1,0 +1,1 @@
+"""Executing tasks: what their code is given, and what comes of each try."""

@@ -1,0 +1,57 @@
+"""The context that a task's code gets. Each value is worked out when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from dagtui.simulation.execution.context_values import RUN_VALUES, TASK_VALUES
+
+if TYPE_CHECKING:
+    from dagtui.simulation.execution.task_instance import TaskInstance
+
+
+class Context(dict[str, Any]):
+    __slots__ = ("_ti",)
+    _ti: TaskInstance  # set by whoever makes it, which spares the cost of an `__init__`
+
+    def __missing__(self, key: str) -> Any:
+        ti = self._ti
+        if key not in ti._context_keys:
+            raise KeyError(key)
+        if key in TASK_VALUES:
+            return self.setdefault(key, TASK_VALUES[key](ti))
+        values = ti._run.values
+        if key not in values:
+            values[key] = RUN_VALUES[key](ti._run)
+        return values[key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._ti._context_keys or super().__contains__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self.get(key, default)
+
+    def copy(self) -> dict[str, Any]:
+        return {key: self[key] for key in self}
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._ti._context_keys.union(super().keys())))
+
+    def __len__(self) -> int:
+        return len(self._ti._context_keys.union(super().keys()))
+
+    def keys(self) -> Any:
+        return dict.fromkeys(self).keys()
+
+    def values(self) -> Any:
+        return self.copy().values()
+
+    def items(self) -> Any:
+        return self.copy().items()
+
+    def __repr__(self) -> str:
+        return repr(self.copy())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (self.copy(),)

@@ -1,0 +1,143 @@
+"""How each context key gets its value. The profile says which keys a version has."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
+
+from dagtui.model.doubts import DoubtKind
+from dagtui.model.instant import DAY, Instant, to_datetime, to_iso
+from dagtui.simulation.execution.loop_view import LoopView
+from dagtui.simulation.execution.stores import StateStore
+from dagtui.simulation.execution.unknowns import inert
+from dagtui.simulation.macros import MACROS
+from dagtui.simulation.schedule.moments import moment
+
+if TYPE_CHECKING:
+    from dagtui.simulation.execution.live_run import LiveRun
+    from dagtui.simulation.execution.task_instance import TaskInstance
+
+    When = Callable[[LiveRun], Instant | None]
+
+
+class _LazyNone:
+    """Airflow 3's proxy for a value that turns out to be None."""
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __eq__(self, other: object) -> bool:
+        return other is None or isinstance(other, _LazyNone)
+
+    def __hash__(self) -> int:
+        return hash(None)
+
+    def __repr__(self) -> str:
+        return "None"
+
+
+def run_id(run: LiveRun) -> str:
+    by_due_time = run.runner.profile.run_id_uses_due_time
+    suffix = "" if run.run.logical_date is not None else "_00000000"  # Airflow adds eight random characters
+    return f"{run.run.run_type}__{to_iso(run.run.due if by_due_time else run.key)}{suffix}"
+
+
+def _moment(when: When) -> Callable[[LiveRun], Any]:
+    return lambda run: None if (instant := when(run)) is None else moment(instant)
+
+
+def _dates(prefix: str, when: When) -> dict[str, Callable[[LiveRun], Any]]:
+    def day(run: LiveRun) -> str | None:
+        return None if (instant := when(run)) is None else to_datetime(instant).date().isoformat()
+
+    return {f"{prefix}ds": day, f"{prefix}ds_nodash": lambda run: (text := day(run)) and text.replace("-", "")}
+
+
+def _of_last_success(key: str, when: When) -> dict[str, Callable[[LiveRun], Any]]:
+    def value(run: LiveRun) -> Any:
+        index = run.runner.ledger.previous_in_state(run.index, "success")
+        if index is not None:
+            return _moment(when)(run.earlier(index))
+        return _LazyNone() if key in run.runner.profile.lazy_context_keys else None
+
+    return {key: value}
+
+
+def _previous(run: LiveRun) -> Instant | None:
+    return run.runner.calendar.neighbours(run.run)[0]
+
+
+def _next(run: LiveRun) -> Instant | None:
+    return run.runner.calendar.neighbours(run.run)[1]
+
+
+def _extra(key: str) -> Callable[[LiveRun], Any]:
+    return lambda run: run.runner.blueprint.context_extras[key]()
+
+
+def _events(key: str) -> Callable[[object], Any]:
+    return lambda _: inert(DoubtKind.UNSUPPORTED, key)
+
+
+class _OutletEvents(defaultdict[Any, Any]):
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, SimpleNamespace(extra={}, add=lambda *args, **kwargs: None))
+
+    def __getattr__(self, name: str) -> Any:
+        return inert(DoubtKind.UNSUPPORTED, f"outlet_events.{name}")
+
+
+RUN_VALUES: dict[str, Callable[[LiveRun], Any]] = {
+    "logical_date": lambda run: moment(run.key),  # a run without one is not offered the key
+    "execution_date": lambda run: moment(run.key),
+    "data_interval_start": _moment(lambda run: run.run.start),
+    "data_interval_end": _moment(lambda run: run.run.end),
+    "prev_execution_date": _moment(_previous),
+    "next_execution_date": _moment(_next),
+    **_dates("", lambda run: run.run.logical_date),
+    **_dates("prev_", _previous),
+    **_dates("next_", _next),
+    **_dates("yesterday_", lambda run: run.key - DAY),
+    **_dates("tomorrow_", lambda run: run.key + DAY),
+    "ts": lambda run: to_iso(run.key),
+    "ts_nodash": lambda run: to_iso(run.key)[:19].replace("-", "").replace(":", ""),
+    "ts_nodash_with_tz": lambda run: to_iso(run.key).replace("-", "").replace(":", ""),
+    **_of_last_success("prev_execution_date_success", lambda run: run.run.logical_date),
+    **_of_last_success("prev_data_interval_start_success", lambda run: run.run.start),
+    **_of_last_success("prev_data_interval_end_success", lambda run: run.run.end),
+    **_of_last_success("prev_start_date_success", lambda run: run.started),
+    **_of_last_success("prev_end_date_success", lambda run: run.started),
+    "partition_date": lambda run: run.runner.calendar.partition(run.run)[0],
+    "partition_key": lambda run: run.runner.calendar.partition(run.run)[1],
+    "run_id": run_id,
+    "dag": lambda run: run.runner.blueprint.dag,
+    "macros": lambda _: MACROS,
+    "test_mode": lambda _: False,
+    **{key: _extra(key) for key in ("var", "conn", "conf")},
+    **{key: _events(key) for key in ("inlet_events", "asset_state_store")},
+}
+
+TASK_VALUES: dict[str, Callable[[TaskInstance], Any]] = {
+    "ti": lambda ti: ti,
+    "task_instance": lambda ti: ti,
+    "task": lambda ti: ti.task,
+    "dag_run": lambda ti: ti.get_dagrun(),
+    "params": lambda ti: ti._job.params(ti._run.conf),
+    "inlets": lambda ti: ti.task.inlets,
+    "outlets": lambda ti: ti.task.outlets,
+    "outlet_events": lambda _: _OutletEvents(),
+    "triggering_dataset_events": lambda _: defaultdict(list),
+    "triggering_asset_events": lambda _: defaultdict(list),
+    "map_index_template": lambda ti: ti.task.map_index_template,
+    "expanded_ti_count": lambda ti: len(ti._run.states(ti._job.row)) if ti.map_index >= 0 else None,
+    "task_reschedule_count": lambda ti: ti._wait.reschedules if ti._wait else 0,
+    "task_state_store": StateStore,
+    "loop": LoopView,
+    "task_instance_key_str": lambda ti: f"{ti.dag_id}__{ti.task_id}__{_key_suffix(ti._run)}",
+}
+
+
+def _key_suffix(run: LiveRun) -> str:
+    return RUN_VALUES["ds_nodash"](run) or run_id(run)

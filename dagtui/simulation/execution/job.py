@@ -1,0 +1,152 @@
+"""Executes one task's tries, and turns what happened into a result for the scheduler."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.model.instant import to_instant
+from dagtui.model.limits import TASK_SECONDS, WORKER_BYTES
+from dagtui.model.reasons import Cause
+from dagtui.model.scenario import Forced
+from dagtui.model.states import State
+from dagtui.simulation.execution import waits
+from dagtui.simulation.execution.choices import Choices, WrongBranch
+from dagtui.simulation.execution.context import Context
+from dagtui.simulation.execution.signals import (
+    AirflowException,
+    AirflowRescheduleException,
+    AirflowSkipException,
+    DownstreamTasksSkipped,
+)
+from dagtui.simulation.execution.task_instance import TaskInstance
+from dagtui.simulation.execution.xcoms import ANY_KEY, RETURN_KEY, UNKNOWN
+from dagtui.simulation.scheduler.requests import ASSUMED, RUN_TIMED_OUT, SUCCEEDED, WAITS, Result
+from dagtui.simulation.usercode.clock import DeadlinePassed
+from dagtui.simulation.usercode.footprint import Footprint
+from dagtui.simulation.usercode.watch import watch
+
+if TYPE_CHECKING:
+    from dagtui.simulation.blueprint import Node
+    from dagtui.simulation.execution.live_run import LiveRun
+    from dagtui.simulation.execution.runner import Runner
+
+_MOST_OVERRUNS = 2  # after these, a task is no longer executed: each costs seconds
+_executing = TaskInstance.executing
+
+
+class Job:
+    def __init__(self, runner: Runner, row: int) -> None:
+        self._runner = runner
+        self.row = row
+        node = runner.graph.nodes[row]
+        self.node: Node = node
+        self.operator = node.operator
+        self.task_id = node.task.task_id
+        self.choices = Choices(runner.graph, row)
+        self.perform = None if node.succeeds_unexecuted else node.operator._performer()
+        footprint = Footprint(*(node.operator._reach() if self.perform else ()), made_at=node.task.source)
+        self._standing_doubts = footprint.doubts if self.perform else ()
+        self._restore = footprint.restore
+        self.answer_is_unknown = footprint.answer_is_unknown
+        self.dateless_context_keys = runner.profile.context_keys | node.extra_context_keys
+        self.context_keys = self.dateless_context_keys | runner.profile.dated_context_keys
+        self._overruns: list[int] = []
+
+    def params(self, conf: dict[str, Any]) -> dict[str, Any]:
+        return self._runner.params(self.operator.params, conf)
+
+    def instances(self, run: LiveRun) -> list[TaskInstance]:
+        """As another task sees them."""
+        executing = _executing[0] and _executing[0]._ti
+        instances = []
+        for index, state in run.states(self.row).items():
+            ti = TaskInstance(run, self, index)
+            ti._state, ti.try_number = state, int(state in (State.SUCCESS, State.FAILED))
+            is_it = executing and (executing._run, executing._job, executing.map_index) == (run, self, index)
+            instances.append(executing if is_it else ti)
+        return instances
+
+    def execute(self, index: int, run: LiveRun) -> Result:
+        ti = TaskInstance(run, self, index)
+        if run.waits and (wait := run.waits.get((self.row, index))):
+            ti._wait, ti.try_number = wait, wait.try_number
+            run.xcoms.get(self.task_id, {}).pop(index, None)
+        return run.trace.follow(ti) if run.trace else self.attempt(ti)
+
+    def attempt(self, ti: TaskInstance) -> Result:
+        run = ti._run
+        if run.forced and self.row in run.forced:
+            return self._force(ti, run.forced[self.row])
+        if self._overruns and len(self._overruns) >= _MOST_OVERRUNS and run.index >= self._overruns[-1]:
+            ti._doubts = (Doubt(DoubtKind.BUDGET, f"{TASK_SECONDS:g} s of time, in {_MOST_OVERRUNS} runs"),)
+            return self._assume(ti)
+        context = _executing[0] = Context()
+        context._ti = ti
+        watch.instance = (self._runner.dag_id, run.key, self.task_id, ti.map_index, ti.try_number)
+        error = None
+        try:
+            self.perform(context)  # type: ignore[misc]  # a task with no performer is never asked for
+        except DownstreamTasksSkipped:
+            pass
+        except BaseException as raised:
+            error = raised
+        watch.instance = _executing[0] = None
+        if self._restore:
+            self._restore()
+        if error is None and not (watch.doubts or self._standing_doubts or ti._repeats_loop):
+            return Result(State.SUCCESS, False, ti._order) if ti._order else SUCCEEDED
+        return self._conclude(ti, error)
+
+    def _conclude(self, ti: TaskInstance, error: BaseException | None) -> Result:
+        if isinstance(error, MemoryError):
+            watch.note(Doubt(DoubtKind.BUDGET, f"{WORKER_BYTES >> 30} GB of memory"), spoils=True)
+        doubts, is_unknown = watch.settle()
+        ti._doubts = doubts = (*doubts, *self._standing_doubts)
+        if any(doubt.kind is DoubtKind.BUDGET for doubt in doubts):
+            self._overruns = sorted({*self._overruns, ti._run.index})
+        if is_unknown or self.answer_is_unknown or _may_be_ours(error, doubts):
+            return self._assume(ti)
+        ti._error, assumed = error, bool(doubts)
+        if error is None:
+            if ti._repeats_loop and self.node.loop:
+                ti._run.end_lap(self.node.loop)
+            return Result(State.SUCCESS, assumed, ti._order, ti._repeats_loop)
+        if isinstance(error, AirflowSkipException):
+            return Result(State.SKIPPED, assumed, ti._order)
+        if isinstance(error, DeadlinePassed):
+            return RUN_TIMED_OUT
+        if isinstance(error, AirflowRescheduleException):
+            return waits.reschedule(ti, to_instant(error.reschedule_date))
+        return WAITS if waits.retry(ti, error) else Result(State.FAILED, assumed, ti._order)
+
+    def _assume(self, ti: TaskInstance) -> Result:
+        ti._store(RETURN_KEY, UNKNOWN)
+        ti._store(ANY_KEY, UNKNOWN)
+        if not (ti._in_condition or (self.node.task.kind.decides and self.node.task.downstream)):
+            ti._verdict = Cause.ASSUMED, {}
+            return ASSUMED
+        ti._verdict = Cause.CANNOT_DECIDE, {}
+        options = self.choices.of_condition if ti._in_condition else self.choices.of_decider
+        run = ti._run
+        run.undecided = run.undecided | {self.row: len(options)}
+        return options[run.picks.get(self.row, 0) % len(options)]
+
+    def _force(self, ti: TaskInstance, forced: Forced) -> Result:
+        ti._verdict = Cause.FORCED, {"choice": forced.choice.value}
+        if forced.picks:
+            ti._verdict[1]["picks"] = ", ".join(forced.picks)
+        try:
+            result = self.choices.forced(forced)
+        except WrongBranch as error:
+            ti._error, ti._verdict = error, None
+            return Result(State.FAILED)
+        if result.state is State.SUCCESS:
+            ti._store(ANY_KEY, UNKNOWN)
+        return result
+
+
+def _may_be_ours(error: BaseException | None, doubts: tuple[Doubt, ...]) -> bool:
+    """Code that crashes on an unset environment variable or a Variable's default would most likely not crash when deployed."""
+    is_crash = isinstance(error, Exception | SystemExit) and not isinstance(error, AirflowException)
+    return is_crash and any(doubt.kind in (DoubtKind.ENVIRONMENT, DoubtKind.VARIABLE) for doubt in doubts)

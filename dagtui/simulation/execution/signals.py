@@ -1,0 +1,49 @@
+"""The exceptions by which a task tells Airflow how it ends."""
+
+from datetime import datetime
+from typing import Any
+
+
+class AirflowException(Exception):
+    pass
+
+
+class AirflowSkipException(AirflowException):
+    pass
+
+
+class AirflowFailException(AirflowException):
+    """Fails without retries."""
+
+
+class AirflowSensorTimeout(AirflowException):
+    """Fails without retries."""
+
+
+class AirflowTaskTimeout(BaseException):
+    pass
+
+
+class AirflowRescheduleException(AirflowException):
+    def __init__(self, reschedule_date: datetime) -> None:
+        super().__init__()
+        self.reschedule_date = reschedule_date
+
+
+class DownstreamTasksSkipped(AirflowException):
+    """Airflow 3 ends a task, successfully, at the moment when it skips others."""
+
+
+class XComNotFound(AirflowException):
+    pass
+
+
+class TaskDeferred(BaseException):
+    def __init__(
+        self, *, trigger: Any, method_name: str, kwargs: dict[str, Any] | None = None, timeout: Any = None
+    ) -> None:
+        super().__init__()
+        self.trigger = trigger
+        self.method_name = method_name
+        self.kwargs = kwargs
+        self.timeout = timeout

@@ -1,0 +1,150 @@
+"""The `ti` that users' code sees. Names with an underscore are the engine's side of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.model.instant import to_datetime
+from dagtui.model.reasons import AwaitedRun, Cause
+from dagtui.model.states import State
+from dagtui.simulation.execution.context import Context
+from dagtui.simulation.execution.context_values import run_id
+from dagtui.simulation.execution.dag_run import DagRun, previous_run
+from dagtui.simulation.execution.enums import TaskInstanceState
+from dagtui.simulation.execution.pulls import pull_lazily, pull_lists
+from dagtui.simulation.execution.signals import DownstreamTasksSkipped
+from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, UNKNOWN, carried
+from dagtui.simulation.scheduler.requests import Skip
+from dagtui.simulation.usercode.clock import clock
+from dagtui.simulation.usercode.unknown import first_doubt, unknown
+from dagtui.simulation.usercode.watch import watch
+
+if TYPE_CHECKING:
+    from dagtui.simulation.execution.job import Job
+    from dagtui.simulation.execution.live_run import LiveRun
+    from dagtui.simulation.execution.waits import Wait
+
+_GONE_IN_3 = frozenset(
+    "execution_date logical_date dag_run previous_ti previous_ti_success current_state duration operator".split()
+)
+
+
+class TaskInstance:
+    executing: ClassVar[list[Any]] = [None]  # the context of the try under way
+
+    try_number = 1
+    _wait: Wait | None = None
+    _state: State | None = None  # None for the one that is executing
+    _order: Skip | None = None
+    _repeats_loop = False
+    _in_condition = False
+    _verdict: tuple[Cause, dict[str, object]] | None = None
+    _doubts: tuple[Doubt, ...] = ()
+    _error: BaseException | None = None
+    _awaits: AwaitedRun | None = None
+
+    def __init__(self, run: LiveRun, job: Job, map_index: int) -> None:
+        self._run: LiveRun = run
+        self._job: Job = job
+        self._context_keys = job.dateless_context_keys if run.run.logical_date is None else job.context_keys
+        self.map_index: int = map_index
+        self.task: Any = job.operator
+        self.task_id: str = job.task_id
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or (name in _GONE_IN_3 and not self._run.runner.profile.tasks_see_database):
+            raise AttributeError(f"'RuntimeTaskInstance' object has no attribute {name!r}")
+        if name in _FIELDS:
+            return _FIELDS[name](self)
+        return unknown(DoubtKind.UNSUPPORTED, f"ti.{name}")
+
+    def __repr__(self) -> str:
+        return f"<TaskInstance: {self.dag_id}.{self.task_id} {self.run_id} [{self.state}]>"
+
+    def xcom_push(self, key: str, value: Any, execution_date: object = None, session: object = None) -> None:
+        in_doubt = watch.doubts and (watch.answer_is_unknown or first_doubt(value))
+        self._store(key, UNKNOWN if in_doubt or self._job.answer_is_unknown else carried(value))
+
+    def xcom_pull(
+        self,
+        task_ids: Any = None,
+        dag_id: str | None = None,
+        key: str | None = RETURN_KEY,
+        include_prior_dates: bool = False,
+        session: object = None,
+        *,
+        map_indexes: Any = MISSING,
+        default: Any = None,
+        run_id: str | None = None,
+    ) -> Any:
+        runner = self._run.runner
+        if (dag_id and dag_id != runner.dag_id) or (run_id and run_id != self.run_id):
+            return unknown(DoubtKind.UNSUPPORTED, f"an XCom of {dag_id or run_id}")
+        pull = pull_lists if runner.profile.xcom_pull_gives_lists else pull_lazily
+        return pull(self, task_ids, key, include_prior_dates, map_indexes, default)
+
+    def get_dagrun(self, session: object = None) -> DagRun:
+        return DagRun(self._run)
+
+    def get_previous_dagrun(self, state: str | None = None, session: object = None) -> DagRun | None:
+        runner = self._run.runner
+        skip_manual = runner.profile.tasks_see_database and runner.catches_up
+        return previous_run(self._run, state, skip_manual=skip_manual)
+
+    def get_previous_ti(self, state: str | None = None, session: object = None, **_: object) -> TaskInstance | None:
+        """Airflow 2 matches the state with the run's, and Airflow 3 with the task's."""
+        if self._run.runner.profile.tasks_see_database:
+            dag_run = self.get_previous_dagrun(state)
+            return dag_run.get_task_instance(self.task_id) if dag_run else None
+        runs = map(self._run.earlier, self._run.runner.ledger.earlier(self._run.index))
+        return next((ti for run in runs for ti in self._job.instances(run) if not state or ti.state == state), None)
+
+    def get_previous_execution_date(self, state: str | None = None, session: object = None) -> Any:
+        return (previous := self.get_previous_ti(state)) and previous.get_template_context()["logical_date"]
+
+    def get_task_states(self, dag_id: str, task_ids: list[str] | None = None, **filters: Any) -> Any:
+        if dag_id != self.dag_id or filters != {"run_ids": [self.run_id]}:
+            return unknown(DoubtKind.UNSUPPORTED, "ti.get_task_states of other runs")
+        jobs = (job for job in self._run.runner.jobs if not task_ids or job.task_id in task_ids)
+        instances = (ti for job in jobs for ti in job.instances(self._run))
+        return {self.run_id: {ti.task_id + (f"_{ti.map_index}" * (ti.map_index >= 0)): ti.state for ti in instances}}
+
+    def get_template_context(self, *args: object, **kwargs: object) -> Context:
+        context = Context()
+        context._ti = self
+        return context
+
+    def _store(self, key: str, value: Any) -> None:
+        self._run.xcoms.setdefault(self.task_id, {}).setdefault(self.map_index, {})[key] = value
+
+    def _skip(self, order: Skip) -> None:
+        if order.targets:
+            self._order = order
+            if self.map_index < 0 and self._run.runner.profile.skipping_ends_the_task:
+                raise DownstreamTasksSkipped
+
+
+def _state(ti: TaskInstance) -> Any:
+    if ti._state is State.UNDECIDED:
+        return unknown(DoubtKind.UPSTREAM, ti.task_id)
+    return None if ti._state is State.NONE else TaskInstanceState(ti._state or "running")
+
+
+_FIELDS: dict[str, Callable[[TaskInstance], Any]] = {
+    "dag_id": lambda ti: ti._run.runner.dag_id,
+    "run_id": lambda ti: run_id(ti._run),
+    "state": _state,
+    "current_state": lambda ti: lambda session=None: ti.state,
+    "max_tries": lambda ti: ti.task.retries,
+    "is_mapped": lambda ti: ti._job.node.own_expansion is not None,
+    "operator": lambda ti: ti._job.node.task.operator,
+    "start_date": lambda ti: to_datetime(ti._run.started if ti._state else clock.now),
+    "dag_run": lambda ti: ti.get_dagrun(),
+    "execution_date": lambda ti: ti.get_dagrun().logical_date,
+    "logical_date": lambda ti: ti.get_dagrun().logical_date,
+    "previous_ti": lambda ti: ti.get_previous_ti(),
+    "previous_ti_success": lambda ti: ti.get_previous_ti("success"),
+    "test_mode": lambda _: False,
+}

@@ -1,0 +1,92 @@
+"""XCom values: what survives Airflow's JSON round trip, and how they are stored for one run."""
+
+import dataclasses
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta, tzinfo
+from decimal import Decimal
+from enum import Enum
+from typing import Any, TypeAlias
+
+from dagtui.model.doubts import DoubtKind
+from dagtui.simulation.usercode.unknown import is_unknown, unknown
+from dagtui.simulation.usercode.world import world
+
+RETURN_KEY = "return_value"
+ANY_KEY = "\0any"
+"""Holds UNKNOWN for a task that may have pushed more than the simulation saw."""
+UNKNOWN: Any = object()
+MISSING: Any = object()
+
+XComs: TypeAlias = dict[str, dict[int, dict[str, Any]]]
+"""Values by task id, map index and key."""
+
+SCALARS = frozenset([str, int, float, bool, type(None)])
+_JSON_KEYS = {True: "true", False: "false", None: "null"}
+
+
+def carried(value: Any, *, nested: bool = False) -> Any:
+    """A copy of the value as another task would get it. Raises TypeError for what Airflow cannot store."""
+    if type(value) in SCALARS or is_unknown(value):
+        return value
+    if isinstance(value, dict):
+        return {_carried_key(key): carried(item, nested=True) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset | LazyXComs):
+        items = [item if type(item) in SCALARS else carried(item, nested=True) for item in value]
+        if isinstance(value, tuple):
+            return items if nested and not world.profile.xcom_keeps_nested_tuples else tuple(items)
+        return type(value)(items) if isinstance(value, set | frozenset) else items
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, str | int | float | date | timedelta | tzinfo | Decimal) or _describes_itself(value):
+        return value
+    raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable, so it cannot be an XCom")
+
+
+def _carried_key(key: object) -> str:
+    return key if isinstance(key, str) else _JSON_KEYS[key] if key is None or isinstance(key, bool) else str(key)
+
+
+def _describes_itself(value: object) -> bool:
+    """Also true of the types of real packages, for which Airflow may have a serializer."""
+    return (
+        dataclasses.is_dataclass(value)
+        or any(hasattr(value, name) for name in ("serialize", "__attrs_attrs__", "model_dump"))
+        or type(value).__module__.partition(".")[0] in ("numpy", "pandas", "uuid", "dagtui")
+        or world.config.get("core.enable_xcom_pickling", "").lower() == "true"
+    )
+
+
+def stored_value(pushed: dict[str, Any], key: str | None) -> Any:
+    """The value under the key, else UNKNOWN if there may be one, else MISSING. No key stands for the latest."""
+    if key is None:
+        return next(reversed(pushed.values()), MISSING)
+    return pushed[key] if key in pushed else pushed.get(ANY_KEY, MISSING)
+
+
+def handed_over(value: Any, task_id: str) -> Any:
+    """A stored value as its reader gets it."""
+    if type(value) in SCALARS:
+        return value
+    return unknown(DoubtKind.UPSTREAM, task_id) if value is UNKNOWN else carried(value)
+
+
+class LazyXComs(Sequence[Any]):
+    """The results of several task instances. As in Airflow it is not a list, though it equals one."""
+
+    def __init__(self, values: list[Any]) -> None:
+        self._values = values
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._values[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._values)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._values == list(other)
+
+    def __repr__(self) -> str:
+        return f"LazySelectSequence([{len(self)} item{'s' * (len(self) != 1)}])"

@@ -1,0 +1,30 @@
+"""When the scheduler stops making runs, although the timetable has more."""
+
+from dagtui.model.states import RunState
+from dagtui.model.updates import Halt
+from dagtui.simulation.blueprint import Blueprint
+
+
+class Halts:
+    def __init__(self, blueprint: Blueprint) -> None:
+        self._most_stuck = blueprint.max_active_runs
+        self._most_failures = blueprint.max_consecutive_failures
+        self._stuck = 0
+        self._failures = 0
+        self.halt: Halt | None = None
+
+    @property
+    def links_runs(self) -> bool:
+        """Whether one run's state can decide if later ones exist."""
+        return bool(self._most_failures or self._stuck)
+
+    def stops_after(self, state: RunState) -> bool:
+        self._failures = self._failures + 1 if state is RunState.FAILED else 0
+        if state is RunState.SUCCESS or self.halt:
+            return False
+        self._stuck += state is RunState.RUNNING
+        if self._stuck and self._stuck >= self._most_stuck:
+            self.halt = Halt("max_active_runs", self._most_stuck)
+        elif 0 < self._most_failures <= self._failures:
+            self.halt = Halt("max_consecutive_failed_dag_runs", self._most_failures)
+        return self.halt is not None

@@ -1,0 +1,162 @@
+"""One run, round by round. It is a generator of requests, and a pure function of their answers."""
+
+from collections.abc import Container, Generator
+from heapq import heapify, heappop, heappush
+from typing import Any, TypeAlias, TypeVar
+
+from dagtui.model.reasons import Cause
+from dagtui.model.states import RunState, State
+from dagtui.simulation.blueprint import Blueprint
+from dagtui.simulation.scheduler.board import Board, Slot
+from dagtui.simulation.scheduler.judge import BROKEN, Judge
+from dagtui.simulation.scheduler.requests import ASSUMED, Execute, Length, Measure, Request, Result, Resume, Skip
+from dagtui.simulation.scheduler.trigger_rules import START, WAIT
+
+T = TypeVar("T")
+Asking: TypeAlias = Generator[Request, Any, T]
+
+
+class Rounds:
+    def __init__(self, board: Board, blueprint: Blueprint, inert_rows: Container[int]) -> None:
+        """`inert_rows` have nothing to render or execute: they are assumed to succeed without asking."""
+        self.board = board
+        self.graph = board.graph
+        self.blueprint = blueprint
+        self.profile = blueprint.profile
+        self.inert_rows = inert_rows
+        self.judge = Judge(board, blueprint.profile)
+        self.waiting: list[Slot] = []
+        self.timed_out = False
+
+    def play(self) -> Asking[RunState]:
+        board = self.board
+        while (board.changed or self.waiting) and not self.timed_out:
+            board.round += 1
+            waited, self.waiting = self.waiting, []
+            ready = yield from self._judge_changed()
+            yield from self._start(ready)
+            if waited := [slot for slot in waited if not slot.ended]:
+                yield from self._resume(waited, idle=not (board.changed or self.waiting))
+        return self._run_state()
+
+    def _judge_changed(self) -> Asking[list[Slot]]:
+        """In task id order, as Airflow does: an expansion is seen at once by the tasks after it."""
+        board, tasks = self.board, self.graph.tasks
+        queue = [(tasks[row].task_id, row) for row in board.changed]
+        queued, board.changed = board.changed, set()
+        heapify(queue)
+        ready: list[Slot] = []
+        while queue:
+            task_id, row = heappop(queue)
+            slots = board.slots[row]
+            ready += yield from self._judge_row(row)
+            if board.slots[row] is not slots:
+                ready += yield from self._judge_row(row)
+                for later in self.graph.watchers[row] - queued:
+                    if tasks[later].task_id > task_id:
+                        queued.add(later)
+                        heappush(queue, (tasks[later].task_id, later))
+        return ready
+
+    def _judge_row(self, row: int) -> Asking[list[Slot]]:
+        board, node, slots = self.board, self.graph.nodes[row], self.board.slots[row]
+        open_slots = [slot for slot in slots.values() if not (slot.started or slot.ended)]
+        length: int | None = len(slots)
+        if open_slots and -1 in slots and node.group_expansions:
+            length = (yield from self._measure(row)).count
+        ready = []
+        for slot in open_slots:
+            verdict, cause, because = self.judge.rule_on(slot, length)
+            if verdict is WAIT:
+                slot.cause, slot.because = cause, because or []
+            elif verdict is not START:
+                board.end(slot, State(verdict.value), cause, because)
+            elif slot.index < 0 and node.task.mapped:
+                self._expand(slot, (yield from self._measure(row)))
+            else:
+                slot.started = True
+                ready.append(slot)
+        return ready
+
+    def _measure(self, row: int) -> Asking[Length]:
+        sources = (slot for source in self.graph.mapping_sources[row] for slot in self.board.slots[source].values())
+        if not all(slot.ended for slot in sources):
+            return Length(None)
+        length: Length = yield Measure(row)
+        return length
+
+    def _expand(self, slot: Slot, length: Length) -> None:
+        if length.count:
+            self.board.expand(slot.row, length.count, assumed=length.assumed)
+        else:
+            sources = [each for row in self.graph.mapping_sources[slot.row] for each in self.board.slots[row].values()]
+            state = State.UPSTREAM_FAILED if length.count is None else State.SKIPPED
+            self.board.end(slot, state, Cause.NOTHING_TO_MAP, sources)
+
+    def _start(self, ready: list[Slot]) -> Asking[None]:
+        board, forced = self.board, self.board.opening.forced
+        for slot in ready:
+            if self.graph.nodes[slot.row].succeeds_unexecuted and slot.row not in forced:
+                board.end(slot, State.SUCCESS, Cause.EMPTY)
+        for slot in sorted(ready, key=board.label):
+            if not (slot.ended or self.timed_out):
+                inert = slot.row in self.inert_rows and slot.row not in forced
+                self._take(slot, ASSUMED if inert else (yield Execute(slot.row, slot.index)))
+
+    def _resume(self, waited: list[Slot], *, idle: bool) -> Asking[None]:
+        slots = {slot.instance: slot for slot in sorted(waited, key=self.board.label)}
+        for instance, result in (yield Resume(tuple(slots), idle)):
+            if not (slot := slots.pop(instance)).ended:
+                self._take(slot, result)
+        self.waiting += slots.values()
+
+    def _take(self, slot: Slot, result: Result) -> None:
+        slot.assumed |= result.assumed
+        self.timed_out |= result.run_timed_out
+        if result.state is None:
+            self.waiting.append(slot)
+            return
+        self.board.end(slot, result.state)
+        if result.skip:
+            self._carry_out(slot, result.skip)
+        if result.state is State.FAILED and self.blueprint.fail_fast:
+            self._fail_fast(slot)
+        if result.repeats_loop and (loop := self.graph.nodes[slot.row].loop):
+            for row in self.graph.rows_of(loop.task_ids):
+                self.board.reset(row)
+
+    def _carry_out(self, decider: Slot, skip: Skip) -> None:
+        decider.skip = skip
+        rows = self.graph.rows_of(skip.targets)
+        if decider.index >= 0:
+            self.board.changed.update(rows)
+            for group in self.graph.nodes[decider.row].group_expansions[:1]:
+                self.judge.group_deciders.setdefault((group, decider.index), []).append(decider)
+            if not (skip.is_branch and self.profile.mapped_branch_skips_at_once):
+                return
+        kept = () if self.profile.skip_overwrites_ended_tasks else (State.SUCCESS, State.FAILED)
+        for slot in (slot for row in rows for slot in self.board.slots[row].values()):
+            if slot.state not in (State.SKIPPED, *kept) and (not skip.is_branch or slot.index == decider.index):
+                self.board.end(slot, State.SKIPPED, Cause.NOT_CHOSEN if skip.is_branch else Cause.GATED, [decider])
+
+    def _fail_fast(self, failed: Slot) -> None:
+        overwritten = (State.UPSTREAM_FAILED,) if self.profile.fail_fast_overwrites_upstream_failed else ()
+        for slot in self.board:
+            spared = slot.row == failed.row or self.graph.tasks[slot.row].is_teardown
+            if not spared and slot.state in (State.NONE, *overwritten):
+                self.board.end(slot, State.SKIPPED, Cause.STOPPED, [failed], "fail_fast")
+
+    def _run_state(self) -> RunState:
+        board, nodes = self.board, self.graph.nodes
+        open_slots = [slot for slot in board if not slot.ended]
+        if not open_slots:
+            failed = any(slot.state in BROKEN for row in self.graph.leaves for slot in board.slots[row].values())
+            return RunState.FAILED if failed else RunState.SUCCESS
+        may_yet_start = any(nodes[s.row].task.depends_on_past or nodes[s.row].limits_concurrency for s in open_slots)
+        if not (may_yet_start or self.timed_out):
+            return RunState.FAILED  # deadlocked
+        if self.blueprint.run_timeout is None:
+            return RunState.RUNNING
+        for slot in open_slots:
+            board.end(slot, State.SKIPPED, Cause.STOPPED, setting="dagrun_timeout")
+        return RunState.FAILED

@@ -1,0 +1,67 @@
+"""Arguments of DAGs and operators: their defaults, and what each Airflow version refuses."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Collection
+from datetime import timedelta
+from typing import Any, TypeVar
+
+from dagtui.simulation.usercode.unknown import is_unknown, shaped_by
+from dagtui.simulation.usercode.world import world
+from dagtui.standin.scopes import scopes
+
+T = TypeVar("T")
+
+
+def known_or(value: Any, default: T) -> T:
+    """The default stands for None, and for an unknown value, which then makes the picture partial."""
+    return default if value is None or shaped_by(value) else value
+
+
+def setting(key: str, default: int) -> int:
+    text = world.config.get(key, "").strip()
+    return int(text) if text.isdecimal() else default
+
+
+def as_timedelta(value: Any) -> Any:
+    return timedelta(seconds=value) if isinstance(value, int | float) else value
+
+
+def refuse_unknown_arguments(owner: str, names: Collection[str], fixes: dict[str, str]) -> None:
+    for name in sorted(names):
+        if name in fixes:
+            raise TypeError(f"Airflow {world.profile.major} has removed {owner}'s argument {name!r}: {fixes[name]}")
+        raise TypeError(f"{owner} takes no argument {name!r} in Airflow {world.profile.major}")
+
+
+def with_default_args(init: Callable[..., None]) -> Callable[..., None]:
+    """Wraps each operator class's `__init__`, so that `default_args` fill the parameters that it names."""
+
+    @functools.cache
+    def parameters() -> tuple[list[str], bool]:
+        declared = list(inspect.signature(init).parameters.values())[1:]
+        named = [each.name for each in declared if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+        return named, any(each.kind is each.VAR_KEYWORD for each in declared)
+
+    @functools.wraps(init)
+    def initialise(self: Any, *args: Any, **kwargs: Any) -> None:
+        is_outermost = "_default_args" not in vars(self)
+        own = kwargs.pop("default_args", None)
+        if is_outermost:
+            dag, group = self._placement = scopes.placement(
+                *(known_or(kwargs.get(k), None) for k in ("dag", "task_group"))
+            )
+            self._default_args = (dag.default_args if dag else {}) | (group.default_args if group else {})
+        if own is not None and not is_unknown(own):
+            self._default_args = self._default_args | dict(own)
+        named, takes_others = parameters()
+        defaults = {name: self._default_args[name] for name in named[len(args) :] if name in self._default_args}
+        if takes_others and self._placement[0]:
+            defaults["dag"] = self._placement[0]
+        init(self, *args, **defaults | kwargs)
+        if is_outermost:
+            self._follow_references()
+
+    return initialise

@@ -1,0 +1,230 @@
+"""`DAG` and `@dag`."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import os
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from dagtui.model.doubts import DoubtKind
+from dagtui.model.limits import MOST_TASKS
+from dagtui.simulation.execution.signals import AirflowException
+from dagtui.simulation.params import NOTSET, ParamsDict
+from dagtui.simulation.schedule.settings import catchup_by_default
+from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.unknown import is_unknown, shaped_by, unknown
+from dagtui.simulation.usercode.world import world
+from dagtui.standin.arguments import known_or, refuse_unknown_arguments, setting
+from dagtui.standin.dates import convert_to_utc, parse, timezone_of
+from dagtui.standin.groups import TaskGroup
+from dagtui.standin.identifiers import DuplicateTaskIdFound, checked_id
+from dagtui.standin.scopes import scopes
+from dagtui.standin.timetables import timetable_for
+from dagtui.standin.wiring import Linkable
+
+if TYPE_CHECKING:
+    from dagtui.standin.operators.base import BaseOperator
+
+_PLAIN_ARGUMENTS = (
+    "access_control dag_display_name dagrun_timeout doc_md is_paused_upon_creation jinja_environment_kwargs "
+    "max_active_tasks on_failure_callback on_success_callback owner_links render_template_as_native_obj "
+    "sla_miss_callback tags template_searchpath template_undefined user_defined_filters user_defined_macros"
+).split()
+
+
+class TaskNotFound(AirflowException):
+    pass
+
+
+class DAG:
+    parent_dag: DAG | None = None  # of a sub-DAG, which has no runs of its own
+
+    def __init__(
+        self,
+        dag_id: str,
+        description: str | None = None,
+        schedule: Any = NOTSET,
+        *,
+        start_date: Any = None,
+        end_date: Any = None,
+        default_args: dict[str, Any] | None = None,
+        params: dict[str, Any] | None = None,
+        catchup: bool | None = None,
+        max_active_runs: int | None = None,
+        max_consecutive_failed_dag_runs: int | None = None,
+        auto_register: bool = True,
+        **others: Any,
+    ) -> None:
+        profile = world.profile
+        allowed = profile.extra_dag_arguments.union(_PLAIN_ARGUMENTS)
+        refuse_unknown_arguments("DAG", others.keys() - allowed, profile.removed_dag_arguments)
+        vars(self).update(dict.fromkeys(_PLAIN_ARGUMENTS) | {"tags": []} | others)
+        self.dag_id: str = checked_id(dag_id, "DAG id", [dag.dag_id for dag in scopes.registered])
+        self.description, self.auto_register = description, auto_register
+        self._source = user_source()
+        self.fileloc = self._source.file if self._source else ""
+        self.default_args = {} if is_unknown(default_args) and shaped_by(default_args) else dict(default_args or {})
+        self.params = ParamsDict({**known_mapping(params), **known_mapping(self.default_args.pop("params", None))})
+        self._set_dates(start_date, end_date)
+        self.fail_fast = known_or(others.get("fail_fast") or others.get("fail_stop"), False)
+        self.catchup = known_or(catchup, catchup_by_default())
+        self.max_active_runs = known_or(max_active_runs, setting("core.max_active_runs_per_dag", 16))
+        self.max_consecutive_failed_dag_runs = known_or(
+            max_consecutive_failed_dag_runs, setting("core.max_consecutive_failed_dag_runs_per_dag", 0)
+        )
+        self._set_schedule(schedule, others.get("schedule_interval", NOTSET), others.get("timetable"))
+        self.task_dict: dict[str, BaseOperator] = {}
+        self.task_group_dict: dict[str, TaskGroup] = {}
+        self.task_group = TaskGroup(None, dag=self)
+        self._taken_ids: set[str] = set()
+        self._edge_labels: dict[tuple[str, str], str] = {}
+
+    def _set_dates(self, start_date: Any, end_date: Any) -> None:
+        given = {"start_date": start_date, "end_date": end_date}
+        self._has_unknown_start = shaped_by([start_date, self.default_args.get("start_date")])
+        first = known_or(start_date, None) or known_or(self.default_args.get("start_date"), None)
+        self.timezone = timezone_of(parse(first) if isinstance(first, str) else first)
+        for name, value in given.items():
+            if (default := known_or(self.default_args.pop(name, None), None)) is not None:
+                default = parse(default, self.timezone) if isinstance(default, str) else default
+                self.default_args[name] = convert_to_utc(default)
+            given[name] = convert_to_utc(known_or(value, None))
+        self.start_date, self.end_date = given.values()
+
+    def _set_schedule(self, schedule: Any, schedule_interval: Any, timetable: Any) -> None:
+        given = [each for each in (schedule, schedule_interval, timetable or NOTSET) if each is not NOTSET]
+        if len(given) > 1:
+            raise ValueError("give only one of schedule, schedule_interval and timetable")
+        self.schedule = self.schedule_interval = given[0] if given else world.profile.schedule.default_schedule
+        self.timetable = timetable_for(self.schedule, self.timezone)
+        has_start = self.start_date or "start_date" in self.default_args or self._has_unknown_start
+        if self.timetable.can_be_scheduled and self.catchup and not has_start and (given or self.schedule is None):
+            raise ValueError("start_date is required when catchup=True: give the DAG one, or set catchup=False")
+        if (limit := self.timetable.active_runs_limit) is not None and self.max_active_runs > limit:
+            raise ValueError(f"this schedule needs max_active_runs={limit}")
+
+    def __enter__(self) -> DAG:
+        scopes.dags.append(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        scopes.dags.pop()
+        if self.auto_register:
+            scopes.registered[self] = None
+
+    def __repr__(self) -> str:
+        return f"<DAG: {self.dag_id}>"
+
+    def __rshift__(self, other: Any) -> Any:
+        """Airflow 1.10's way to put a task in a DAG."""
+        self.add_tasks(other.roots if isinstance(other, Linkable) else other)
+        return other
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return unknown(DoubtKind.UNSUPPORTED, f"dag.{name}")
+
+    def add_task(self, task: BaseOperator) -> None:
+        if self.task_dict.get(task.task_id) is task:
+            return
+        if task.task_id in self._taken_ids:
+            raise DuplicateTaskIdFound(f"the task id {task.task_id!r} is already in the DAG: give this task another")
+        if len(self.task_dict) >= MOST_TASKS:
+            raise AirflowException(f"dagtui simulates DAGs of up to {MOST_TASKS:,} tasks")
+        task.start_date = max(filter(None, (task.start_date, self.start_date)), default=None)
+        task.end_date = min(filter(None, (task.end_date, self.end_date)), default=None)
+        task._dag, self.task_dict[task.task_id] = self, task
+        self._taken_ids.add(task.task_id)
+        (task.task_group or self.task_group).add(task)
+
+    def add_tasks(self, tasks: Iterable[BaseOperator]) -> None:
+        for task in tasks:
+            self.add_task(task)
+
+    def add_result(self, result: Any) -> Any:
+        return result
+
+    def get_task(self, task_id: str, include_subdags: bool = False) -> Any:
+        if task_id not in self.task_dict:
+            if shaped_by(task_id):
+                return task_id if is_unknown(task_id) else unknown(DoubtKind.UNSUPPORTED, "a task with an unknown id")
+            raise TaskNotFound(f"the DAG has no task {task_id!r}")
+        return self.task_dict[task_id]
+
+    def has_task(self, task_id: str) -> bool:
+        return task_id in self.task_dict
+
+    def has_task_group(self, group_id: str) -> bool:
+        return group_id in self.task_group_dict
+
+    def set_dependency(self, upstream_task_id: str, downstream_task_id: str) -> None:
+        self.get_task(upstream_task_id).set_downstream(self.get_task(downstream_task_id))
+
+    def param(self, name: str, default: Any = NOTSET) -> DagParam:
+        return DagParam(self, name, default)
+
+    @property
+    def task(self) -> Any:
+        from dagtui.standin.decorators import task
+
+        return functools.partial(task, dag=self)
+
+    @property
+    def tasks(self) -> list[BaseOperator]:
+        return list(self.task_dict.values())
+
+    @property
+    def task_ids(self) -> list[str]:
+        return list(self.task_dict)
+
+    @property
+    def roots(self) -> list[BaseOperator]:
+        return self.task_group.roots
+
+    @property
+    def leaves(self) -> list[BaseOperator]:
+        return [task for task in self.tasks if not task.downstream_task_ids]
+
+    @property
+    def folder(self) -> str:
+        return os.path.dirname(self.fileloc)
+
+
+def known_mapping(value: Any) -> dict[str, Any]:
+    if isinstance(value, ParamsDict):
+        return {key: value.get_param(key) for key in value}
+    return {} if value is None or is_unknown(value) else dict(value)
+
+
+class DagParam:
+    """An argument of a `@dag` function: a param, whose value a run's conf can replace."""
+
+    def __init__(self, dag: DAG, name: str, default: Any = NOTSET) -> None:
+        if default is not NOTSET:
+            dag.params[name] = default
+        self._name = name
+
+    def resolve(self, context: Any) -> Any:
+        return context["params"][self._name]
+
+
+def dag(dag_id: Any = "", description: str | None = None, **arguments: Any) -> Any:
+    def decorate(function: Callable[..., Any]) -> Callable[..., DAG]:
+        made_at = user_source()
+
+        @functools.wraps(function)
+        def build(*args: Any, **kwargs: Any) -> DAG:
+            bound = inspect.signature(function).bind(*args, **kwargs)
+            bound.apply_defaults()
+            name = dag_id if is_unknown(dag_id) or (isinstance(dag_id, str) and dag_id) else function.__name__
+            with DAG(name, description, **arguments) as built:
+                built._source = made_at or built._source
+                function(**{key: built.param(key, value) for key, value in bound.arguments.items()})
+            return built
+
+        return build
+
+    return decorate(dag_id) if inspect.isfunction(dag_id) else decorate

@@ -1,0 +1,201 @@
+"""Which of our names each `airflow` module holds. A path that starts with "2:" or "3:" is in that version only."""
+
+from typing import Any
+
+from dagtui.simulation.execution import signals
+from dagtui.simulation.execution.dag_run import DagRun
+from dagtui.simulation.execution.enums import DagRunState, DagRunType, TaskInstanceState
+from dagtui.simulation.execution.xcoms import RETURN_KEY
+from dagtui.standin import decorators, enums, retry_policies, wiring
+from dagtui.standin.asset_decorator import asset
+from dagtui.standin.dag import DAG, DagParam, TaskNotFound, dag
+from dagtui.standin.group_decorator import LoopDecision, task_group
+from dagtui.standin.groups import TaskGroup
+from dagtui.standin.identifiers import DuplicateTaskIdFound
+from dagtui.standin.logs import LoggingMixin
+from dagtui.standin.operators import deciders, external, python, sensors
+from dagtui.standin.operators.base import BaseOperator
+from dagtui.standin.operators.decorated import DecoratedOperator
+from dagtui.standin.operators.mapped import MappedOperator
+from dagtui.standin.setups import ContextWrapper
+from dagtui.standin.xcom_args import PlainXComArg, XComArg
+
+Names = dict[str, object]
+
+
+def _named(*things: Any) -> Names:
+    return {thing.__name__: thing for thing in things}
+
+
+def _unchanged(decorated: Any) -> Any:
+    return decorated
+
+
+class _Literal:
+    """`literal(value)`: a value that is not rendered."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def resolve(self, context: Any) -> Any:
+        return self.value
+
+
+_CHAINS = _named(wiring.chain, wiring.chain_linear, wiring.cross_downstream)
+_LABELS: Names = {"Label": wiring.Label, "EdgeModifier": wiring.Label}
+_DECORATORS = _named(dag, task_group, decorators.setup, decorators.teardown) | {"task": decorators.task}
+_DECORATOR_PARTS = _named(DecoratedOperator, decorators.task_decorator_factory, decorators.TaskDecorator)
+_EXCEPTIONS = _named(
+    *(each for each in vars(signals).values() if isinstance(each, type) and issubclass(each, BaseException)),
+    DuplicateTaskIdFound,
+    TaskNotFound,
+)
+_STATES = _named(enums.State, TaskInstanceState, DagRunState)
+_BRANCHING = _named(deciders.BaseBranchOperator, deciders.BranchMixIn)
+_SKIPPING = _named(deciders.SkipMixin)
+_SENSING = _named(sensors.BaseSensorOperator, sensors.PokeReturnValue) | {"poke_mode_only": _unchanged}
+_RETRYING = {name: each for name, each in vars(retry_policies).items() if "Retry" in name}
+_EMPTY: Names = {"EmptyOperator": python.EmptyOperator}
+_DUMMY: Names = {"DummyOperator": type("DummyOperator", (python.EmptyOperator,), {"__module__": __name__})}
+_CORE_LATEST: Names = {"LatestOnlyOperator": deciders.CoreLatestOnlyOperator}
+_TIME_SENSORS = _named(sensors.TimeSensor, sensors.TimeSensorAsync)
+
+# By module name: under `airflow.providers.standard`, and under `airflow` itself.
+_STANDARD: dict[str, Names] = {
+    "operators.bash": _named(external.BashOperator),
+    "operators.branch": _BRANCHING,
+    "operators.datetime": _named(deciders.BranchDateTimeOperator),
+    "operators.empty": _EMPTY,
+    "operators.latest_only": _named(deciders.LatestOnlyOperator),
+    "operators.python": _named(
+        python.PythonOperator,
+        python.PythonVirtualenvOperator,
+        python.ExternalPythonOperator,
+        python.get_current_context,
+        deciders.BranchPythonOperator,
+        deciders.BranchPythonVirtualenvOperator,
+        deciders.BranchExternalPythonOperator,
+        deciders.ShortCircuitOperator,
+    ),
+    "operators.trigger_dagrun": _named(external.TriggerDagRunOperator),
+    "operators.weekday": _named(deciders.BranchDayOfWeekOperator),
+    "sensors.date_time": _named(sensors.DateTimeSensor, sensors.DateTimeSensorAsync),
+    "sensors.external_task": _named(external.ExternalTaskSensor),
+    "sensors.python": _named(sensors.PythonSensor),
+    "sensors.time_delta": _named(sensors.TimeDeltaSensor, sensors.TimeDeltaSensorAsync, sensors.WaitSensor),
+    "sensors.weekday": _named(sensors.DayOfWeekSensor),
+    "triggers.temporal": _named(sensors.DateTimeTrigger, sensors.TimeDeltaTrigger),
+}
+OLD_MODULES = {
+    "operators.bash_operator": "operators.bash",
+    "operators.branch_operator": "operators.branch",
+    "operators.dagrun_operator": "operators.trigger_dagrun",
+    "operators.dummy": "operators.empty",
+    "operators.dummy_operator": "operators.empty",
+    "operators.latest_only_operator": "operators.latest_only",
+    "operators.python_operator": "operators.python",
+    "sensors.date_time_sensor": "sensors.date_time",
+    "sensors.external_task_sensor": "sensors.external_task",
+    "sensors.time_delta_sensor": "sensors.time_delta",
+    "contrib.sensors.python_sensor": "sensors.python",
+    "contrib.sensors.weekday_sensor": "sensors.weekday",
+}
+"""Airflow 1.10's paths, each with the standard provider's module that took its place."""
+
+_OLD_NAMES = {name: each for names in _STANDARD.values() for name, each in names.items()}
+_OLD_NAMES |= _DUMMY | _CORE_LATEST | _SENSING | _TIME_SENSORS | _named(BaseOperator)
+_SDK = (
+    _named(DAG, BaseOperator, TaskGroup, XComArg, python.get_current_context, enums.WeightRule)
+    | _CHAINS
+    | _LABELS
+    | _DECORATORS
+    | _BRANCHING
+    | _SKIPPING
+    | _SENSING
+    | _STATES
+    | {"literal": _Literal, "Context": dict}
+)
+
+
+def _trigger_rules(major: int, *paths: str) -> dict[str, Names]:
+    return {f"{major}:airflow.{path}": {"TriggerRule": enums.trigger_rule_enum(major)} for path in paths}
+
+
+EXPORTS: list[dict[str, Names]] = [
+    {f"airflow.{package}{path}": names for path, names in _STANDARD.items() for package in ("", "providers.standard.")},
+    {f"2:airflow.{old}": _STANDARD[new] for old, new in OLD_MODULES.items()},
+    _trigger_rules(2, "utils.trigger_rule", "providers.common.compat.sdk"),
+    _trigger_rules(3, "utils.trigger_rule", "providers.common.compat.sdk", "task.trigger_rule", "sdk"),
+    {
+        "airflow": _named(DAG, XComArg, signals.AirflowException),
+        "airflow.decorators": _DECORATORS,
+        "airflow.decorators.base": _DECORATOR_PARTS,
+        "airflow.exceptions": _EXCEPTIONS,
+        "airflow.models": _named(DAG, BaseOperator, MappedOperator, DagRun) | _SKIPPING,
+        "airflow.models.baseoperator": _named(BaseOperator) | _CHAINS,
+        "airflow.models.dag": _named(DAG, dag),
+        "airflow.models.dagrun": _named(DagRun),
+        "airflow.models.param": _named(DagParam),
+        "airflow.models.skipmixin": _SKIPPING,
+        "airflow.models.xcom": {"XCOM_RETURN_KEY": RETURN_KEY},
+        "airflow.models.xcom_arg": _named(XComArg, PlainXComArg),
+        "airflow.sensors.base": _SENSING,
+        "airflow.sensors.time_sensor": _TIME_SENSORS,
+        "airflow.utils.context": {"Context": dict},
+        "airflow.utils.edgemodifier": _LABELS,
+        "airflow.utils.log.logging_mixin": _named(LoggingMixin),
+        "airflow.utils.state": _STATES,
+        "airflow.utils.task_group": _named(TaskGroup),
+        "airflow.utils.types": _named(DagRunType),
+        "airflow.utils.weight_rule": _named(enums.WeightRule),
+        "airflow.utils.xcom": {"XCOM_RETURN_KEY": RETURN_KEY},
+        "airflow.providers.common.compat.sdk": _SDK | _EXCEPTIONS,
+        "airflow.providers.common.compat.standard.operators": _STANDARD["operators.python"] | _named(BaseOperator),
+        "airflow.providers.standard.operators.hitl": _named(
+            external.HITLOperator, external.HITLEntryOperator, external.HITLBranchOperator, external.ApprovalOperator
+        ),
+        "airflow.providers.standard.sensors.time": _TIME_SENSORS,
+        "airflow.providers.standard.utils.skipmixin": _SKIPPING,
+        "2:airflow.decorators.python": {"python_task": decorators.task},
+        "2:airflow.decorators.setup_teardown": {"context_wrapper": ContextWrapper},
+        "2:airflow.decorators.task_group": _named(task_group),
+        "2:airflow.models.mappedoperator": _named(MappedOperator),
+        "2:airflow.operators": _OLD_NAMES,
+        "2:airflow.operators.dummy": _DUMMY,
+        "2:airflow.operators.dummy_operator": _DUMMY,
+        "2:airflow.operators.latest_only": _CORE_LATEST,
+        "2:airflow.operators.latest_only_operator": _CORE_LATEST,
+        "2:airflow.operators.python": {"task": decorators.task},
+        "2:airflow.operators.sensors": _OLD_NAMES,
+        "2:airflow.sensors": _OLD_NAMES,
+        "2:airflow.sensors.base_sensor_operator": _SENSING,
+        "2:airflow.utils": {"apply_defaults": _unchanged},
+        "2:airflow.utils.decorators": {"apply_defaults": _unchanged},
+        "2:airflow.utils.helpers": _CHAINS,
+        "2:airflow.utils.template": {"literal": _Literal},
+        "3:airflow.sdk": _SDK
+        | _RETRYING
+        | _named(LoopDecision)
+        | {"asset": asset, "result": _unchanged, "BaseAsyncOperator": BaseOperator},
+        "3:airflow.sdk.bases.branch": _BRANCHING,
+        "3:airflow.sdk.bases.decorator": _DECORATOR_PARTS,
+        "3:airflow.sdk.bases.operator": _named(BaseOperator) | _CHAINS,
+        "3:airflow.sdk.bases.sensor": _SENSING,
+        "3:airflow.sdk.bases.skipmixin": _SKIPPING,
+        "3:airflow.sdk.definitions.asset.decorators": {"asset": asset},
+        "3:airflow.sdk.definitions.context": _named(python.get_current_context) | {"Context": dict},
+        "3:airflow.sdk.definitions.dag": _named(DAG, dag),
+        "3:airflow.sdk.definitions.decorators": _DECORATORS,
+        "3:airflow.sdk.definitions.decorators.setup_teardown": {"context_wrapper": ContextWrapper},
+        "3:airflow.sdk.definitions.decorators.task_group": _named(task_group),
+        "3:airflow.sdk.definitions.edges": _LABELS,
+        "3:airflow.sdk.definitions.loop": _named(LoopDecision),
+        "3:airflow.sdk.definitions.mappedoperator": _named(MappedOperator),
+        "3:airflow.sdk.definitions.retry_policy": _RETRYING,
+        "3:airflow.sdk.definitions.taskgroup": _named(TaskGroup),
+        "3:airflow.sdk.definitions.template": {"literal": _Literal},
+        "3:airflow.sdk.definitions.xcom_arg": _named(XComArg, PlainXComArg),
+        "3:airflow.sdk.exceptions": _EXCEPTIONS,
+        "3:airflow.task.weight_rule": _named(enums.WeightRule),
+    },
+]

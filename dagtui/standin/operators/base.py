@@ -1,0 +1,314 @@
+"""`BaseOperator`: a task's settings and its edges."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+
+from dagtui.model.pipeline import TaskKind
+from dagtui.simulation.execution.signals import AirflowException, TaskDeferred
+from dagtui.simulation.params import ParamsDict
+from dagtui.simulation.scheduler.trigger_rules import TEARDOWN_RULE
+from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.unknown import first_doubt
+from dagtui.simulation.usercode.world import world
+from dagtui.standin import performing
+from dagtui.standin.arguments import as_timedelta, known_or, refuse_unknown_arguments, setting, with_default_args
+from dagtui.standin.dag import DAG, known_mapping
+from dagtui.standin.dates import convert_to_utc
+from dagtui.standin.identifiers import checked_id
+from dagtui.standin.logs import LoggingMixin
+from dagtui.standin.scopes import scopes
+from dagtui.standin.setups import SetupScope
+from dagtui.standin.wiring import Linkable
+from dagtui.standin.xcom_args import PlainXComArg, references
+
+if TYPE_CHECKING:
+    from dagtui.standin.expansions import Expansion
+    from dagtui.standin.groups import TaskGroup
+    from dagtui.standin.operators.mapped import Partial
+
+# An unknown value for one of these leaves the default, and makes the picture partial.
+_DECIDING_ARGUMENTS = frozenset(
+    "depends_on_past do_xcom_push end_date ignore_first_depends_on_past multiple_outputs start_date trigger_rule "
+    "wait_for_downstream wait_for_past_depends_before_skipping".split()
+)
+# An unknown value for one of these just leaves the default.
+_TIMING_ARGUMENTS = frozenset(
+    "execution_timeout max_active_tis_per_dag max_active_tis_per_dagrun max_retry_delay post_execute pre_execute "
+    "retries retry_delay retry_exponential_backoff".split()
+)
+_KEPT_ARGUMENTS = frozenset(
+    "allow_nested_operators doc doc_json doc_md doc_rst doc_yaml email email_on_failure email_on_retry executor "
+    "executor_config inlets logger_name map_index_template on_execute_callback on_failure_callback on_retry_callback "
+    "on_skipped_callback on_success_callback outlets owner params pool pool_slots priority_weight queue resources "
+    "run_as_user sla task_display_name weight_rule".split()
+)
+BASE_ARGUMENTS = _DECIDING_ARGUMENTS | _TIMING_ARGUMENTS | _KEPT_ARGUMENTS
+_OLD_RULE_NAMES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
+
+
+class BaseOperator(LoggingMixin, Linkable):
+    template_fields: Sequence[str] = ()
+    template_ext: Sequence[str] = ()
+    template_fields_renderers: ClassVar[dict[str, str]] = {}
+    operator_extra_links: Any = ()
+    ui_color = "#fff"
+
+    trigger_rule = "all_success"
+    depends_on_past = wait_for_downstream = wait_for_past_depends_before_skipping = False
+    is_setup = is_teardown = on_failure_fail_dagrun = multiple_outputs = False
+    do_xcom_push = True
+    retries = 0
+    retry_delay = timedelta(minutes=5)
+    retry_exponential_backoff: float = 0
+    owner, pool, queue, priority_weight, pool_slots = "airflow", "default_pool", "default", 1, 1
+    start_date: Any = None
+    end_date: Any = None
+    max_retry_delay: timedelta | None = None
+    execution_timeout: timedelta | None = None
+    map_index_template: str | None = None
+    task_group: TaskGroup | None = None
+    retry_policy: Any = None
+    ignore_first_depends_on_past = render_template_as_native_obj = None
+    max_active_tis_per_dag = max_active_tis_per_dagrun = task_concurrency = None
+    on_execute_callback = on_success_callback = on_failure_callback = on_retry_callback = on_skipped_callback = None
+    doc = doc_md = email = executor_config = run_as_user = sla = None
+
+    _kind: TaskKind = TaskKind.PYTHON
+    _dag: DAG | None = None
+    _expansion: Expansion | None = None
+    _instance_of: BaseOperator | None = None  # the mapped task that this is one instance of
+    _pre_execute_hook: Any = None
+    _post_execute_hook: Any = None
+    _placement: tuple[DAG | None, TaskGroup | None]
+    _default_args: dict[str, Any]
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "__init__" in vars(cls):
+            cls.__init__ = with_default_args(cls.__init__)  # type: ignore[method-assign]
+        if isinstance(cls.template_fields, str):
+            cls.template_fields = (cls.template_fields,)
+
+    @with_default_args
+    def __init__(self, task_id: str, *_: Any, dag: DAG | None = None, task_group: Any = None, **arguments: Any) -> None:
+        profile = world.profile
+        allowed = BASE_ARGUMENTS | profile.extra_task_arguments
+        if not profile.tolerates_unknown_task_arguments:
+            refuse_unknown_arguments(type(self).__name__, arguments.keys() - allowed, profile.removed_task_arguments)
+        self._configure({name: value for name, value in (self._default_args | arguments).items() if name in allowed})
+        if mapped := self._instance_of:
+            shared = ("task_id", "task_group", "upstream_task_ids", "downstream_task_ids", "_dag", "_source")
+            vars(self).update({name: getattr(mapped, name) for name in shared})
+            return
+        dag, group = scopes.placement(known_or(dag, self._placement[0]), known_or(task_group, self._placement[1]))
+        prefix = group.child_id("") if group else ""
+        self.task_id = prefix + checked_id(task_id, "task id", dag._taken_ids if dag else (), prefix)
+        self.task_group = group
+        self.upstream_task_ids: set[str] = set()
+        self.downstream_task_ids: set[str] = set()
+        self._source = self._wired_at = user_source()
+        if dag:
+            dag.add_task(self)
+        if scopes.setups:
+            scopes.setups[-1].add_task(self)
+
+    def _configure(self, arguments: dict[str, Any]) -> None:
+        self.retries = setting("core.default_task_retries", 0)
+        self.retry_delay = timedelta(seconds=setting("core.default_task_retry_delay", 300))
+        for name, value in arguments.items():
+            if name in _DECIDING_ARGUMENTS:
+                value = known_or(value, None)
+            if value is not None and not (name in _TIMING_ARGUMENTS and first_doubt(value)):
+                vars(self)[f"_{name}_hook" if name in ("pre_execute", "post_execute") else name] = value
+        self.params = ParamsDict(known_mapping(arguments.get("params")))
+        self.inlets, self.outlets = (_as_list(arguments.get(name)) for name in ("inlets", "outlets"))
+        self.start_date, self.end_date = convert_to_utc(self.start_date), convert_to_utc(self.end_date)
+        self.retries, self.retry_delay = int(self.retries), as_timedelta(self.retry_delay)
+        self.max_retry_delay = as_timedelta(self.max_retry_delay)
+        self.depends_on_past = self.depends_on_past or self.wait_for_downstream
+        self.trigger_rule = checked_rule(self.trigger_rule)
+        if not isinstance(self.execution_timeout, timedelta | None):
+            raise ValueError(f"execution_timeout has to be a timedelta, not {type(self.execution_timeout).__name__}")
+
+    def __repr__(self) -> str:
+        return f"<Task({self.task_type}): {vars(self).get('task_id')}>"
+
+    @classmethod
+    def partial(cls, **arguments: Any) -> Partial:
+        from dagtui.standin.operators.mapped import Partial
+
+        return Partial(cls, arguments)
+
+    # Its place in the graph
+
+    @property
+    def dag(self) -> DAG:
+        if self._dag is None:
+            raise AirflowException(f"the task {self.task_id!r} is in no DAG yet")
+        return self._dag
+
+    @dag.setter
+    def dag(self, dag: DAG) -> None:
+        dag.add_task(self)
+
+    def has_dag(self) -> bool:
+        return self._dag is not None
+
+    def get_dag(self) -> DAG | None:
+        return self._dag
+
+    @property
+    def dag_id(self) -> str:
+        return self._dag.dag_id if self._dag else f"adhoc_{self.owner}"
+
+    @property
+    def task_type(self) -> str:
+        return type(self).__name__
+
+    @property
+    def operator_name(self) -> str:
+        return getattr(type(self), "custom_operator_name", self.task_type)
+
+    @property
+    def node_id(self) -> str:
+        return self.task_id
+
+    @property
+    def label(self) -> str:
+        return self.task_id.removeprefix(self.task_group.child_id("") if self.task_group else "")
+
+    @property
+    def output(self) -> PlainXComArg:
+        return PlainXComArg(self)
+
+    @property
+    def roots(self) -> Sequence[BaseOperator]:
+        return [self]
+
+    leaves = roots
+
+    def _add_child(self, child: BaseOperator, label: str | None = None) -> None:
+        dag = self._dag or child._dag
+        if dag is None or child._dag not in (None, dag):
+            raise AirflowException(f"an edge from {self.task_id!r} to {child.task_id!r} needs both in one DAG")
+        dag.add_tasks((self, child))
+        self.downstream_task_ids.add(child.task_id)
+        child.upstream_task_ids.add(self.task_id)
+        child._wired_at = user_source() or child._wired_at
+        if label is not None:
+            dag._edge_labels[self.task_id, child.task_id] = str(label)
+
+    def _follow_references(self) -> None:
+        """A task comes after each task whose result it is given."""
+        if self._instance_of is None and "task_id" in vars(self):
+            self.set_upstream(list(references(self._given_values())))
+
+    def _given_values(self) -> list[Any]:
+        return [getattr(self, field, None) for field in self.template_fields]
+
+    def get_direct_relative_ids(self, upstream: bool = False) -> set[str]:
+        return self.upstream_task_ids if upstream else self.downstream_task_ids
+
+    def get_direct_relatives(self, upstream: bool = False) -> list[BaseOperator]:
+        return [self.dag.task_dict[task_id] for task_id in sorted(self.get_direct_relative_ids(upstream))]
+
+    def get_flat_relative_ids(self, upstream: bool = False) -> set[str]:
+        found: set[str] = set()
+        ring = self.get_direct_relative_ids(upstream)
+        while ring := ring - found:
+            found |= ring
+            ring = set().union(*(self.dag.task_dict[each].get_direct_relative_ids(upstream) for each in ring))
+        return found
+
+    def get_flat_relatives(self, upstream: bool = False) -> list[BaseOperator]:
+        return [self.dag.task_dict[task_id] for task_id in sorted(self.get_flat_relative_ids(upstream))]
+
+    @property
+    def upstream_list(self) -> list[BaseOperator]:
+        return self.get_direct_relatives(upstream=True)
+
+    @property
+    def downstream_list(self) -> list[BaseOperator]:
+        return self.get_direct_relatives()
+
+    def as_setup(self) -> Self:
+        self.is_setup = True
+        return self
+
+    def as_teardown(self, *, setups: Any = None, on_failure_fail_dagrun: bool | None = None) -> Self:
+        self.is_teardown, self.trigger_rule = True, TEARDOWN_RULE
+        if on_failure_fail_dagrun is not None:
+            self.on_failure_fail_dagrun = on_failure_fail_dagrun
+        for setup in _as_list(setups):
+            setup.as_setup() >> self
+        return self
+
+    def __enter__(self) -> SetupScope:
+        return SetupScope([self]).open()
+
+    def __exit__(self, *_: object) -> None:
+        SetupScope.close()
+
+    # Its work
+
+    def execute(self, context: Any) -> Any:
+        raise NotImplementedError(f"{self.task_type} has no execute method")
+
+    def pre_execute(self, context: Any) -> None:
+        if self._pre_execute_hook and not world.profile.hooks_run_beside_methods:
+            self._pre_execute_hook(context)
+
+    def post_execute(self, context: Any, result: Any = None) -> None:
+        if self._post_execute_hook and not world.profile.hooks_run_beside_methods:
+            self._post_execute_hook(context, result)
+
+    def on_kill(self) -> None:
+        """Never called: nothing is really running."""
+
+    def defer(self, *, trigger: Any, method_name: str, kwargs: Any = None, timeout: Any = None) -> NoReturn:
+        raise TaskDeferred(trigger=trigger, method_name=method_name, kwargs=kwargs, timeout=timeout)
+
+    @staticmethod
+    def xcom_push(context: Any, key: str, value: Any, execution_date: object = None) -> None:
+        context["ti"].xcom_push(key, value)
+
+    @staticmethod
+    def xcom_pull(context: Any, *args: Any, **kwargs: Any) -> Any:
+        return context["ti"].xcom_pull(*args, **kwargs)
+
+    def render_template(self, content: Any, context: Any, jinja_env: Any = None, seen_oids: Any = None) -> Any:
+        return performing.render(self, content, context)
+
+    def render_template_fields(self, context: Any, jinja_env: Any = None) -> None:
+        performing.render_fields(self, self.template_fields, context)
+
+    @cached_property
+    def _is_users_class(self) -> bool:
+        return any(performing.is_users(kind) for kind in type(self).__mro__)
+
+    def _performer(self) -> Callable[[Any], Any] | None:
+        return performing.performer(self)
+
+    def _rendered(self, context: Any) -> Any:
+        return performing.rendered(self, self.template_fields, context)
+
+    def _reach(self) -> Iterable[object]:
+        return [self if self._is_users_class else self._given_values(), self._pre_execute_hook, self._post_execute_hook]
+
+
+def checked_rule(rule: Any) -> str:
+    name, profile = str(getattr(rule, "value", rule)), world.profile
+    if name in profile.old_rule_names:
+        return _OLD_RULE_NAMES[name]
+    if name not in profile.trigger_rules:
+        fix = f"use {_OLD_RULE_NAMES.get(name) or 'one of ' + ', '.join(profile.trigger_rules)}"
+        raise AirflowException(f"Airflow {profile.major} has no trigger rule {name!r}: {fix}")
+    return name
+
+
+def _as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple | set) else [value]

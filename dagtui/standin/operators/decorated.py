@@ -1,0 +1,120 @@
+"""The operators that `@task` and its variants make."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from dagtui.model.doubts import DoubtKind
+from dagtui.model.pipeline import TaskKind
+from dagtui.simulation.usercode.unknown import is_unknown, unknown
+from dagtui.simulation.usercode.world import world
+from dagtui.standin import performing
+from dagtui.standin.identifiers import unique_id
+from dagtui.standin.operators import deciders, python
+from dagtui.standin.operators.base import BaseOperator
+from dagtui.standin.operators.external import BashOperator, ExternalBranch, ExternalOperator
+from dagtui.standin.operators.sensors import PythonSensor
+
+
+class DecoratedOperator(BaseOperator):
+    """Goes before another operator. A mapped one expands the function's arguments, not the operator's."""
+
+    op_kwargs: dict[str, Any]
+
+    def __init__(
+        self,
+        *,
+        python_callable: Callable[..., Any],
+        task_id: str,
+        op_args: Sequence[Any] = (),
+        op_kwargs: dict[str, Any] | None = None,
+        kwargs_to_upstream: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        dag, group = self._placement
+        if dag and group and isinstance(task_id, str):
+            task_id = unique_id(task_id, dag._taken_ids, group.child_id(""))
+        op_kwargs = dict(op_kwargs or {})
+        if self._default_args and not is_unknown(python_callable):
+            names = list(inspect.signature(python_callable).parameters)[len(op_args) :]
+            op_kwargs = {name: self._default_args[name] for name in names if name in self._default_args} | op_kwargs
+        own = {"python_callable": python_callable, "op_args": op_args, "op_kwargs": op_kwargs}
+        takes_them = isinstance(self, python.PythonOperator | ExternalOperator)
+        super().__init__(task_id=task_id, **(own if takes_them else {}) | (kwargs_to_upstream or {}) | kwargs)
+        if not takes_them:
+            vars(self).update(own)
+
+    def _performer(self) -> Callable[[Any], Any] | None:
+        if (perform := super()._performer()) is None or (expansion := self._expansion) is None:
+            return perform
+        fields = performing.changing_fields(self)
+
+        def perform_instance(context: Any) -> None:
+            task = performing.rendered(self, fields, context)
+            task.op_kwargs = task.op_kwargs | {
+                name: performing.render(task, value, context) if expansion.is_literal(name) else value
+                for name, value in expansion.arguments(context).items()
+            }
+            performing.perform(task, context)
+
+        return perform_instance
+
+    def _reach(self) -> Iterable[object]:
+        return [*super()._reach(), self._expansion and self._expansion.lists]
+
+
+class _BashTask(python.PythonOperator):
+    """The function runs, and may skip or fail. The command that it returns does not."""
+
+    _kind = TaskKind.EXTERNAL
+    _OWN_ARGUMENTS = frozenset(["env", "append_env", "output_encoding", "skip_on_exit_code", "cwd", "output_processor"])
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**{name: value for name, value in kwargs.items() if name not in self._OWN_ARGUMENTS})
+
+    def execute(self, context: Any) -> Any:
+        command = super().execute(context)
+        if not (is_unknown(command) or (isinstance(command, str) and command.strip())):
+            raise TypeError("a @task.bash function has to return its command as text")
+        task = performing.rendered(self, (), context)
+        task.template_fields, task.template_ext = ("bash_command",), BashOperator.template_ext
+        task.bash_command = performing.render(task, command, context)
+        return unknown(DoubtKind.EXTERNAL, self.operator_name)
+
+
+_SIMULATED: dict[str, type[BaseOperator]] = {
+    "python": python.PythonOperator,
+    "virtualenv": python.PythonVirtualenvOperator,
+    "external_python": python.ExternalPythonOperator,
+    "branch": deciders.BranchPythonOperator,
+    "branch_virtualenv": deciders.BranchPythonVirtualenvOperator,
+    "branch_external_python": deciders.BranchExternalPythonOperator,
+    "short_circuit": deciders.ShortCircuitOperator,
+    "sensor": PythonSensor,
+    "bash": _BashTask,
+}
+
+
+def decorated_class(name: str) -> type[BaseOperator]:
+    """For `@task.<name>`. A provider's runs its function somewhere else, so never here."""
+    base = _SIMULATED.get(name) or (ExternalBranch if "branch" in name else ExternalOperator)
+    shown = "@task" if name == "python" else f"@task.{name}"
+    class_name = f"_{name.title().replace('_', '')}DecoratedOperator"
+    return type(class_name, (DecoratedOperator, base), {"custom_operator_name": shown, "__module__": __name__})
+
+
+def check_arguments(function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any], *, whole: bool) -> None:
+    """Refuses a call that cannot work. The context fills the parameters that are named after its keys."""
+    if is_unknown(function):
+        return
+    signature, profile = inspect.signature(function), world.profile
+    given = signature.bind_partial(*args, **kwargs).arguments
+    for name, parameter in signature.parameters.items():
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if name in profile.context_keys or name in profile.dated_context_keys:
+            if parameter.default is not None and parameter.default is not parameter.empty:
+                raise ValueError(f"{name!r} is a context key, so its default can only be None")
+        elif whole and parameter.default is parameter.empty and not (name in given or is_variadic or name == "loop"):
+            raise TypeError(f"{function.__name__}() is missing the argument {name!r}")

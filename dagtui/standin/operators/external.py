@@ -1,0 +1,154 @@
+"""Operators whose work happens outside Python, or needs a person. It is never done: they are assumed to succeed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from dagtui.model.doubts import DoubtKind
+from dagtui.model.instant import to_instant
+from dagtui.model.pipeline import TaskKind
+from dagtui.model.reasons import AwaitedRun
+from dagtui.simulation.usercode.unknown import first_doubt, is_unknown, unknown
+from dagtui.simulation.usercode.world import world
+from dagtui.standin import performing
+from dagtui.standin.callables import Callee
+from dagtui.standin.dag import DAG
+from dagtui.standin.operators.base import BASE_ARGUMENTS, BaseOperator
+from dagtui.standin.operators.deciders import BranchMixIn, SkipMixin
+from dagtui.standin.operators.sensors import BaseSensorOperator
+
+_PLACING_ARGUMENTS = frozenset(["task_id", "dag", "task_group"])
+_SENSOR_ARGUMENTS = frozenset(
+    ["poke_interval", "timeout", "soft_fail", "mode", "exponential_backoff", "max_wait", "silent_fail", "never_fail"]
+)
+
+
+class ExternalOperator(BaseOperator):
+    """Takes any arguments. A users' subclass still has its own `execute` run."""
+
+    _kind = TaskKind.EXTERNAL
+    _doubt_kind = DoubtKind.EXTERNAL
+    _passed_on: frozenset[str] = frozenset()
+    _knows_its_fields = False  # so a template's error is one that Airflow would have too
+    _always_performs = False
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        passed_on = BASE_ARGUMENTS | _PLACING_ARGUMENTS | world.profile.extra_task_arguments | self._passed_on
+        self._arguments = {name: value for name, value in kwargs.items() if name not in passed_on}
+        if "task_id" not in kwargs and args:
+            kwargs["task_id"] = args[0]
+        super().__init__(**{name: value for name, value in kwargs.items() if name in passed_on})
+        fields = {field: self._default_args.get(field) for field in self.template_fields if self._knows_its_fields}
+        for name, value in (fields | self._arguments).items():
+            if not hasattr(BaseOperator, name):
+                vars(self)[name] = value
+        if isinstance(subdag := self._arguments.get("subdag"), DAG):
+            subdag.parent_dag = self._dag
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or "_arguments" not in vars(self):
+            raise AttributeError(name)
+        return self._default_args[name] if name in self._default_args else unknown(self._doubt_kind, self.operator_name)
+
+    def execute(self, context: Any) -> Any:
+        return unknown(self._doubt_kind, self.operator_name)
+
+    def _given_values(self) -> list[Any]:
+        return [*vars(self).get("_arguments", {}).values(), *map(vars(self).get, self.template_fields)]
+
+    def _performer(self) -> Callable[[Any], Any] | None:
+        has_code = self._always_performs or self._pre_execute_hook or self._post_execute_hook
+        has_templates = self._knows_its_fields and performing.changing_fields(self)
+        return super()._performer() if has_code or has_templates or self._has_users_methods else None
+
+    @property
+    def _has_users_methods(self) -> bool:
+        methods = {"execute", "pre_execute", "post_execute", "poke", "choose_branch"}
+        return any(performing.is_users(kind) and methods & vars(kind).keys() for kind in type(self).__mro__)
+
+    def _rendered(self, context: Any) -> Any:
+        """Which fields a provider renders is not known, so each that holds text is shown."""
+        texts = [name for name, value in self._arguments.items() if isinstance(value, str | list | dict)]
+        fields = self.template_fields if self._knows_its_fields else [name for name in texts if name in vars(self)]
+        twin = performing.rendered(self, fields, context)
+        twin.template_fields = fields
+        return twin
+
+
+class ExternalSensor(ExternalOperator, BaseSensorOperator):
+    _kind = TaskKind.SENSOR
+    _passed_on = _SENSOR_ARGUMENTS
+
+    def poke(self, context: Any) -> Any:
+        return unknown(self._doubt_kind, self.operator_name)
+
+    def execute(self, context: Any) -> Any:
+        return BaseSensorOperator.execute(self, context)
+
+
+class ExternalBranch(ExternalOperator, BranchMixIn):
+    _always_performs = True
+
+    def choose_branch(self, context: Any) -> Any:
+        return unknown(self._doubt_kind, self.operator_name)
+
+    def execute(self, context: Any) -> Any:
+        return self.do_branch(context, self.choose_branch(context))
+
+
+class ExternalGate(ExternalOperator, SkipMixin):
+    _always_performs = True
+    ignore_downstream_trigger_rules = True
+
+
+class BashOperator(ExternalOperator):
+    template_fields: Sequence[str] = ("bash_command", "env", "cwd")
+    template_ext: Sequence[str] = (".sh", ".bash")
+    _knows_its_fields = True
+
+
+class TriggerDagRunOperator(ExternalOperator):
+    template_fields: Sequence[str] = ("trigger_dag_id", "trigger_run_id", "logical_date", "conf")
+    _knows_its_fields = True
+
+
+class ExternalTaskSensor(ExternalSensor):
+    template_fields: Sequence[str] = ("external_dag_id", "external_task_id", "external_task_ids")
+    _knows_its_fields = _always_performs = True
+    execution_delta: Any = None
+    execution_date_fn: Any = None
+
+    def poke(self, context: Any) -> Any:
+        date = context.get("logical_date") or context["dag_run"].run_after
+        dates = [date - self.execution_delta if self.execution_delta else date]
+        if self.execution_date_fn and not self.execution_delta:
+            others = {key: context[key] for key in context if key not in ("execution_date", "logical_date")}
+            dates = Callee(self.execution_date_fn).call([date], others | {"context": context})
+            dates = dates if isinstance(dates, list) else [dates]
+        if not first_doubt([self.external_dag_id, dates]) and all(each.tzinfo for each in dates):
+            context["ti"]._awaits = AwaitedRun(str(self.external_dag_id), tuple(map(to_instant, dates)))
+        return super().poke(context)
+
+    def _reach(self) -> Iterable[object]:
+        return [] if is_unknown(self.execution_date_fn) else [self.execution_date_fn]
+
+
+class HITLOperator(ExternalOperator):
+    _doubt_kind = DoubtKind.HUMAN
+    _always_performs = True
+
+    def execute(self, context: Any) -> Any:
+        return unknown(DoubtKind.HUMAN, str(vars(self).get("subject", self.task_id)))
+
+
+class HITLEntryOperator(HITLOperator):
+    pass
+
+
+class HITLBranchOperator(HITLOperator, BranchMixIn):
+    pass
+
+
+class ApprovalOperator(HITLOperator, SkipMixin):
+    ignore_downstream_trigger_rules = fail_on_reject = False

@@ -1,0 +1,85 @@
+"""`Operator.partial(...).expand(...)`: one task that becomes an operator for each item."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from dagtui.simulation.usercode.world import world
+from dagtui.standin import performing
+from dagtui.standin.expansions import Expansion
+from dagtui.standin.operators.base import BASE_ARGUMENTS, BaseOperator
+from dagtui.standin.operators.external import ExternalOperator
+
+
+class Partial:
+    def __init__(self, kind: type[BaseOperator], arguments: dict[str, Any]) -> None:
+        self._kind = kind
+        self._arguments = arguments
+
+    def expand(self, **lists: Any) -> MappedOperator:
+        if repeated := lists.keys() & self._arguments.keys():
+            raise TypeError(f"{min(repeated)!r} is given to both partial() and expand()")
+        return self._mapped(Expansion(lists))
+
+    def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> MappedOperator:
+        return self._mapped(Expansion({None: kwargs}))
+
+    def _mapped(self, expansion: Expansion) -> MappedOperator:
+        shared = BASE_ARGUMENTS | world.profile.extra_task_arguments | {"task_id", "dag", "task_group", "default_args"}
+        settings = {name: value for name, value in self._arguments.items() if name in shared}
+        return MappedOperator(
+            operator_class=self._kind, partial_kwargs=self._arguments, expansion=expansion, **settings
+        )
+
+
+def map_over(task: BaseOperator, expansion: Expansion) -> None:
+    if task.task_group and any(group._expansion for group in task.task_group.lineage()):
+        raise NotImplementedError("Airflow cannot expand a task inside an expanded task group")
+    task._expansion = expansion
+    task.set_upstream(expansion.sources)
+
+
+class MappedOperator(BaseOperator):
+    _expansion: Expansion
+
+    def __init__(
+        self, *, operator_class: type[BaseOperator], partial_kwargs: dict[str, Any], expansion: Expansion, **kwargs: Any
+    ) -> None:
+        super().__init__(**kwargs)
+        self.operator_class = operator_class
+        self.partial_kwargs = partial_kwargs
+        self.python_callable = partial_kwargs.get("python_callable")
+        map_over(self, expansion)
+
+    @property
+    def task_type(self) -> str:
+        return self.operator_class.__name__
+
+    def _given_values(self) -> list[Any]:
+        return list(vars(self).get("partial_kwargs", {}).values())
+
+    def _instance(self, arguments: dict[str, Any]) -> BaseOperator:
+        task = object.__new__(self.operator_class)
+        task._instance_of, task._placement = self, self._placement
+        task._default_args = self._default_args
+        task.__init__(**self.partial_kwargs | arguments)  # type: ignore[misc]
+        return task
+
+    def _rendered(self, context: Any) -> Any:
+        arguments = self._expansion.arguments(context)
+        task = context["ti"].task = self._instance(arguments)
+        pulled = {name for name in arguments if not self._expansion.is_literal(name)}
+        performing.render_fields(task, [field for field in task.template_fields if field not in pulled], context)
+        return task
+
+    def _performer(self) -> Callable[[Any], Any] | None:
+        kind = self.operator_class
+        is_inert = issubclass(kind, ExternalOperator) and not (kind._always_performs or kind._knows_its_fields)
+        if is_inert and not any(map(performing.is_users, kind.__mro__)):
+            return None
+        return lambda context: performing.perform(self._rendered(context), context)
+
+    def _reach(self) -> Iterable[object]:
+        own_class = self.operator_class if performing.is_users(self.operator_class) else None
+        return [own_class, self.partial_kwargs, self._expansion.lists]

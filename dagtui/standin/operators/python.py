@@ -1,0 +1,103 @@
+"""Operators that call a Python function."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from types import FunctionType
+from typing import Any
+
+from dagtui.model.pipeline import TaskKind
+from dagtui.simulation.execution.signals import AirflowException
+from dagtui.simulation.execution.task_instance import TaskInstance
+from dagtui.simulation.execution.unknowns import needed
+from dagtui.simulation.usercode.unknown import is_unknown
+from dagtui.standin.callables import Callee
+from dagtui.standin.operators.base import BaseOperator
+
+
+class EmptyOperator(BaseOperator):
+    _kind = TaskKind.EMPTY
+    inherits_from_empty_operator = True
+
+    def execute(self, context: Any) -> None:
+        """Nothing."""
+
+
+class PythonOperator(BaseOperator):
+    template_fields: Sequence[str] = ("templates_dict", "op_args", "op_kwargs")
+
+    def __init__(
+        self,
+        *,
+        python_callable: Callable[..., Any],
+        op_args: Any = None,
+        op_kwargs: Any = None,
+        templates_dict: Any = None,
+        templates_exts: Sequence[str] | None = None,
+        show_return_value_in_logs: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if not callable(python_callable):
+            raise AirflowException(f"python_callable has to be a function, not {type(python_callable).__name__}")
+        self.python_callable = python_callable
+        self.op_args = () if op_args is None else op_args
+        self.op_kwargs = {} if op_kwargs is None else op_kwargs
+        self.templates_dict = templates_dict
+        self._callee = Callee(python_callable)
+        if templates_exts:
+            self.template_ext = templates_exts
+
+    def execute(self, context: Any) -> Any:
+        if self._callee.function is not self.python_callable:
+            self._callee = Callee(self.python_callable)
+        op_kwargs = self.op_kwargs
+        context.update(op_kwargs if type(op_kwargs) is dict else needed(op_kwargs))
+        context["templates_dict"] = self.templates_dict
+        return self._callee.call(self.op_args, context)
+
+    def _reach(self) -> Iterable[object]:
+        return [self.python_callable, *super()._reach()]
+
+
+class _InAnotherPython(PythonOperator):
+    """The function's source alone is sent to another interpreter, so it cannot see its module."""
+
+    _OWN_ARGUMENTS = frozenset(
+        "env_vars expect_airflow expect_pendulum index_urls index_urls_from_connection_ids inherit_env "
+        "pip_install_options python python_version requirements serializer skip_on_exit_code system_site_packages "
+        "use_airflow_context use_dill venv_cache_path".split()
+    )
+
+    def __init__(self, *, python_callable: Callable[..., Any], string_args: Any = None, **kwargs: Any) -> None:
+        if isinstance(python_callable, FunctionType):
+            if python_callable.__name__ == "<lambda>":
+                raise AirflowException(f"{type(self).__name__} needs a function made with def, not a lambda")
+            python_callable = _apart_from_its_module(python_callable, string_args)
+        others = {name: value for name, value in kwargs.items() if name not in self._OWN_ARGUMENTS}
+        super().__init__(python_callable=python_callable, **others)
+
+
+def _apart_from_its_module(function: FunctionType, string_args: Any) -> FunctionType:
+    if hasattr(function, "__wrapped__"):
+        return function
+    scope = {name: value for name, value in function.__globals__.items() if name.startswith("__")}
+    scope |= {"sys": sys, "virtualenv_string_args": string_args if is_unknown(string_args) else list(string_args or ())}
+    alone = FunctionType(function.__code__, scope, function.__name__, function.__defaults__, function.__closure__)
+    alone.__kwdefaults__, scope[function.__name__] = function.__kwdefaults__, alone
+    return alone
+
+
+class PythonVirtualenvOperator(_InAnotherPython):
+    pass
+
+
+class ExternalPythonOperator(_InAnotherPython):
+    pass
+
+
+def get_current_context() -> Any:
+    if TaskInstance.executing[0] is None:
+        raise AirflowException("get_current_context() works only inside a running task")
+    return TaskInstance.executing[0]
