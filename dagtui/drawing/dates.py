@@ -7,7 +7,7 @@ from dagtui.model.instant import Instant, to_datetime
 from dagtui.model.timeline import Run
 
 # Not `calendar.month_name`, which follows the locale while the words around it do not.
-MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
+MONTHS = "January February March April May June July August September October November December".split()
 
 
 def zone_named(name: str) -> tzinfo:

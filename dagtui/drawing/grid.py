@@ -53,6 +53,7 @@ class _Table:
         for outcome_id, runs in self.tally.items():
             for counts, cell in zip(self.counts.values(), history.outcomes[outcome_id].cells, strict=True):
                 counts[cell.state] += runs
+        self.patterns: dict[tuple[State, ...], str] = {}  # tasks that end alike in every run share one
         self.name_width = min(max([6, *(cell_len(plain(task_id)) for task_id in task_ids)]), width // 2)
 
     def lines(self, around: int | None) -> Iterator[Text]:
@@ -62,7 +63,10 @@ class _Table:
         beside_totals = (room - max(map(len, totals.values()), default=0) - 2) // COLUMN
         strip = Strip(self.history, self.task_ids, self.name_width, self.zone, self.glyphs, around)
         if runs <= beside_totals:
-            yield from strip.lines(range(runs), totals)
+            spare = room - runs * COLUMN - 2
+            yield from strip.lines(
+                range(runs), {task_id: self._told(task_id, total, spare) for task_id, total in totals.items()}
+            )
         else:
             fitting = room // COLUMN
             strips = max(1, min(_MOST_STRIPS, _MOST_ROWS_OF_STRIPS // (len(self.task_ids) + 4)))
@@ -88,6 +92,19 @@ class _Table:
         counts = self.counts[task_id]
         return f"ran {counts[State.SUCCESS] + counts[State.FAILED]:,} of {len(self.history):,}"
 
+    def _told(self, task_id: str, total: str, room: int) -> str:
+        """The total with the pattern, if that adds something and fits."""
+        words = self._pattern(task_id)
+        longer = f"{total}, {words.removeprefix('runs in every run; ').removeprefix('runs ')}"
+        return longer if words not in ("", "runs in every run", "never runs") and len(longer) <= room else total
+
+    def _pattern(self, task_id: str) -> str:
+        row = self.history.task_rows[task_id]
+        alike = tuple(self.history.outcomes[outcome_id].cells[row].state for outcome_id in self.tally)
+        if alike not in self.patterns:
+            self.patterns[alike] = pattern(self.history, task_id, self.zone) or ""
+        return self.patterns[alike]
+
     def _states(self) -> list[State]:
         return [
             state for state in State if state is not State.ABSENT and any(self.counts[t][state] for t in self.task_ids)
@@ -105,16 +122,12 @@ class _Table:
         column = len(f"{len(history):,}") + 2
         marks = map(self.glyphs.state, states)
         yield Text.assemble(" " * self.name_width, *((glyph.rjust(column), style) for glyph, style in marks))
-        patterns: dict[tuple[State, ...], str | None] = {}
         for task_id in self.task_ids:
             line = Text(fit(plain(task_id), self.name_width))
             for state in states:
                 runs = self.counts[task_id][state]
                 line.append((f"{runs:,}" if runs else "").rjust(column), self.glyphs.state(state).style)
-            alike = tuple(history.outcomes[outcome].cells[history.task_rows[task_id]].state for outcome in self.tally)
-            if alike not in patterns:
-                patterns[alike] = pattern(history, task_id, self.zone)
-            words = patterns[alike] or ""
+            words = self._pattern(task_id)
             if line.cell_len + 2 + len(words) <= self.width:
                 yield line.append(f"  {words}", MUTED)
             else:

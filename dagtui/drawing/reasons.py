@@ -156,7 +156,16 @@ def clause(detail: RunDetail, task: TaskDetail, zone: tzinfo = UTC) -> str:
     values["because"] = listed([plain(label) for label in reason.because]) or "a task above it"
     values["endings"] = _endings(detail, reason.because)
     values["doubts"] = ", and ".join(dict.fromkeys(map(doubt_words, reason.doubts[:2]))) or "it is not executed here"
-    return (_CLAUSES.get(reason.cause) or _varying_clause(reason, values)).format_map(values)
+    return (_CLAUSES.get(cause_of(detail, task)) or _varying_clause(reason, values)).format_map(values)
+
+
+def cause_of(detail: RunDetail, task: TaskDetail) -> Cause:
+    """To Airflow a latest-only task is a branch, but people know it as a gate."""
+    if task.reason.cause is not Cause.NOT_CHOSEN:
+        return task.reason.cause
+    deciders = (detail.tasks[label].reason for label in task.reason.because if label in detail.tasks)
+    is_gate = any(reason.cause is Cause.NOT_LATEST or reason.values.get("choice") == "close" for reason in deciders)
+    return Cause.GATED if is_gate else Cause.NOT_CHOSEN
 
 
 def _varying_clause(reason: Reason, values: dict[str, str]) -> str:
@@ -182,7 +191,15 @@ def _varying_clause(reason: Reason, values: dict[str, str]) -> str:
         case Cause.CHOSE:
             return "it chose " + (optional("chosen", "{chosen}") or "no task")
         case Cause.NOT_LATEST:
-            return "it closed its gate, as this run is the latest only from {left} to {right}, and it is now {now}"
+            return (
+                "it closed its gate, because "
+                + (
+                    "this run is the latest only after {left}"
+                    if _is_early(reason)
+                    else "a later run fell due at {right}"
+                )
+                + ", and it is now {now}"
+            )
         case Cause.TRIGGER_RULE:
             needs = RULE_NEEDS.get(values["rule"])
             return (
@@ -199,6 +216,11 @@ def _varying_clause(reason: Reason, values: dict[str, str]) -> str:
             return "{setting} stopped the run" + optional("endings", " when {endings}")
     bounds = optional("start_date", " from {start_date}") + optional("end_date", " until {end_date}")
     return f"its own dates put it only in the runs{bounds}" if bounds else "the run is outside its own dates"
+
+
+def _is_early(reason: Reason) -> bool:
+    now, left = reason.values.get("now"), reason.values.get("left")
+    return bool(now and left and datetime.fromisoformat(now) <= datetime.fromisoformat(left))
 
 
 def _value(key: str, value: str, zone: tzinfo) -> str:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from dagtui.drawing.doubts import INPUT_KINDS, supplying_option
-from dagtui.drawing.reasons import chain
+from dagtui.drawing.reasons import cause_of, chain
 from dagtui.drawing.text import listed, plain
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.pipeline import Pipeline, Task, TaskKind
@@ -53,9 +53,9 @@ def remedies(pipeline: Pipeline, detail: RunDetail, label: str) -> list[Remedy]:
     found: list[Remedy] = []
     for step in steps:
         found += _supplies(step)
-        found += _reversals(step, tasks, steps)
+        found += _reversals(step, cause_of(detail, step), tasks, steps)
     if steps:
-        found += _ignored_rule(steps[0], tasks)
+        found += _ignored_rule(steps[0], tasks) if cause_of(detail, steps[0]) is Cause.GATED else ()
         found += _looser_rule(steps[0], tasks[steps[0].task_id], detail)
     return list(dict.fromkeys(found))[:MOST_REMEDIES]
 
@@ -69,7 +69,7 @@ def _supplies(step: TaskDetail) -> Iterator[Remedy]:
             yield Remedy(action, text, name=name, option=supplying_option(doubt))
 
 
-def _reversals(step: TaskDetail, tasks: dict[str, Task], steps: list[TaskDetail]) -> Iterator[Remedy]:
+def _reversals(step: TaskDetail, cause: Cause, tasks: dict[str, Task], steps: list[TaskDetail]) -> Iterator[Remedy]:
     task_id, name, values = step.task_id, plain(step.task_id), step.reason.values
     is_asked = step is steps[0]
     could = "It could run" if not is_asked else "The tasks below could run"
@@ -77,7 +77,7 @@ def _reversals(step: TaskDetail, tasks: dict[str, Task], steps: list[TaskDetail]
     def force(text: str, choice: Choice) -> Remedy:
         return Remedy(Action.FORCE, text, task_id, choice)
 
-    match step.reason.cause:
+    match cause:
         case Cause.FORCED:
             yield Remedy(Action.UNFORCE, f"Without the what-if, {name} would follow its own code.", task_id)
         case Cause.NOT_LATEST:
@@ -118,7 +118,7 @@ def _named(labels: tuple[str, ...], tasks: dict[str, Task]) -> list[Task]:
 def _ignored_rule(step: TaskDetail, tasks: dict[str, Task]) -> Iterator[Remedy]:
     """People expect these rules to survive a closed gate."""
     task = tasks[step.task_id]
-    if step.reason.cause is not Cause.GATED or task.trigger_rule not in ("all_done", "none_failed", "all_skipped"):
+    if task.trigger_rule not in ("all_done", "none_failed", "all_skipped"):
         return
     for gate in _named(step.reason.because, tasks):
         needs = ["ignore_downstream_trigger_rules=False"] * gate.skips_all_below

@@ -42,11 +42,17 @@ def _times(schedule: Schedule) -> str:
 
 
 def _interval(summary: str) -> str | None:
-    """Words for the way in which Python prints a timedelta."""
-    if not (match := re.fullmatch(r"(?:(\d+) days?, )?(\d+):(\d\d):(\d\d)", summary)):
+    """Words for the ways in which a timedelta, a relativedelta and pendulum's duration print."""
+    if match := re.fullmatch(r"(?:(\d+) days?, )?(\d+):(\d\d):(\d\d)", summary):
+        amounts = list(zip(match.groups("0"), ("day", "hour", "minute", "second"), strict=True))
+    elif re.fullmatch(r"relativedelta\((\w+s=\+\d+(, )?)+\)", summary):
+        amounts = [(digits, unit) for unit, digits in re.findall(r"(\w+)s=\+(\d+)", summary)]
+    elif re.fullmatch(r"(\d+ (year|month|week|day|hour|minute|second)s? ?)+", summary):
+        amounts = re.findall(r"(\d+) (\w+?)s?\b", summary)
+    else:
         return None
-    amounts = zip((int(digits or 0) for digits in match.groups()), ("day", "hour", "minute", "second"), strict=True)
-    parts = [counted(amount, unit) for amount, unit in amounts if amount]
+    if not (parts := [counted(int(digits), unit) for digits, unit in amounts if int(digits)]):
+        return None
     return f"every {parts[0].removeprefix('1 ') if len(parts) == 1 else listed(parts)}"
 
 

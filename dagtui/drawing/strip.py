@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import tzinfo
-from itertools import compress, groupby
+from itertools import compress, groupby, pairwise
 
 from rich.text import Text
 
@@ -72,8 +72,14 @@ class Strip:
         has_minutes = any(moment.minute for moment in moments)
         has_hours = has_minutes or any(moment.hour for moment in moments)
         fields = {"year": is_crowded, "month": is_crowded, "day": True, "hour": has_hours, "minute": has_minutes}
-        for field in compress(fields, fields.values()):
-            columns = [Text(f"{getattr(moment, field) % 100:02} ", MUTED) for moment in moments]
+        shown = list(compress(fields, fields.values()))
+        for depth, field in enumerate(shown, 1):
+            # Only the finest heading repeats itself.
+            stamps = [[getattr(moment, name) for name in shown[:depth]] for moment in moments]
+            columns = [
+                Text(f"{stamp[-1] % 100:02} " if stamp != before or field == shown[-1] else "   ", MUTED)
+                for before, stamp in pairwise([[], *stamps])
+            ]
             yield self._line(Text(field.rjust(self._name_width), MUTED), runs, columns)
         kinds = [self._glyphs.run_types[timeline[index].run_type] for index in runs]
         pointer = "v" if self._glyphs.ascii_only else "▼"

@@ -22,7 +22,7 @@ def test_a_few_runs_all_show():
         "   day 30 31 01 02 ┊ 03",
         "           M  ▼    ┊",
         "train   ✔  ✔  ✔  ✔ ┊  ✔   ran 5 of 5",
-        "部署    ⊘  ⊘  ✔  ⊘ ┊  ⊘   ran 1 of 5",
+        "部署    ⊘  ⊘  ✔  ⊘ ┊  ⊘   ran 1 of 5, only in the run of 2026-02-01",
         "(run)   ✔  ✔  ✔  ✔ ┊  ✔",
         "",
         "✔ success  ⊘ skipped  M manual run",

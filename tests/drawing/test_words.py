@@ -58,12 +58,15 @@ def test_a_rule_that_a_gate_overrides_is_pointed_out():
     window = {"now": "2026-02-05T12:00:00+00:00", "left": "2026-02-03T00:00:00+00:00", "right": "2026-02-04T00:00:00Z"}
     run = run_of(
         gate=(State.SUCCESS, Reason(Cause.NOT_LATEST, window)),
-        tidy=(State.SKIPPED, Reason(Cause.GATED, because=("gate",))),
+        tidy=(State.SKIPPED, Reason(Cause.NOT_CHOSEN, because=("gate",))),
     )
     manual, edit = remedies(pipeline, run, "tidy")
     assert manual.action is Action.MANUAL
     assert edit.text == "gate overrides its rule all_done, which would count with a task between them."
-    assert "2026-02-05 13:00 CET" in sentence(run, "gate", ZoneInfo("Europe/Berlin"))
+    assert [link.clause for link in chain(run, "tidy", ZoneInfo("Europe/Berlin"))] == [
+        "gate closed the way to it",
+        "it closed its gate, because a later run fell due at 2026-02-04 01:00 CET, and it is now 2026-02-05 13:00 CET",
+    ]
 
 
 @pytest.mark.parametrize("cause", Cause)
@@ -130,6 +133,8 @@ def test_inputs():
         (Schedule("x", ("not cron",), True), "not cron"),
         (Schedule("1 day, 0:00:00", (), True), "every day"),
         (Schedule("1:30:00", (), True), "every 1 hour and 30 minutes"),
+        (Schedule("relativedelta(months=+3)", (), True), "every 3 months"),
+        (Schedule("2 weeks", (), True), "every 2 weeks"),
         (Schedule("assets", waits_for="a and b"), "on an update of a and b"),
     ],
 )
