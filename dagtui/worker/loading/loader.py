@@ -4,11 +4,12 @@ import importlib.util
 import io
 import json
 import os
+import platform
 import re
 import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from types import ModuleType
 from typing import Any
 
@@ -128,6 +129,8 @@ def _rewind(now: Instant) -> None:
 def _take_over_process() -> None:
     sys.dont_write_bytecode = True
     sys.stdin = io.StringIO()
+    # By default it runs a program to look at Python's binary, and croniter calls it as it is imported.
+    platform.architecture = partial(platform.architecture, "")
     json.loads = _passing_unknowns(json.loads)
     for part in (clock, output, environment, randomness, files, importer, budget):
         part.install()
