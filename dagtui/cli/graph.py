@@ -1,7 +1,7 @@
 """`dagtui graph`."""
 
 import sys
-from datetime import UTC, datetime
+from datetime import datetime
 
 import click
 
@@ -48,7 +48,7 @@ def graph(request: Request, output_format: str, moment: datetime | None, ascii_o
             assert outcome is not None
             pipeline, scene, now = history.pipeline, Scene(outcome.cells), history.now
             run_notes = [
-                f"The states are those of {run_name(history.timeline[index])}.",
+                f"The states are those of {run_name(history.timeline[index], selection.zone)}.",
                 *caveat_notes(pipeline, caveats_in_run(simulator, history, index)),
             ]
     notes = [*run_notes, *pipeline_notes(pipeline)]
@@ -63,7 +63,7 @@ def graph(request: Request, output_format: str, moment: datetime | None, ascii_o
         picture: Graph | Tree = Tree(pipeline, View(width=page.width, ascii_only=page.ascii_only))
     else:
         picture = Graph(pipeline, fitting_view(pipeline, page.width, None, page.ascii_only))
-    page.heading(pipeline, now, UTC)
+    page.heading(pipeline, now, selection.zone)
     page.print(["", *picture.lines(scene)])
     page.notes(notes)
     return selection.finish()

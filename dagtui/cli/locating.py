@@ -1,6 +1,6 @@
 """Finding the run that `--run` names."""
 
-from datetime import UTC, datetime, time
+from datetime import datetime, time, tzinfo
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from dagtui.model.history import History
 from dagtui.model.instant import DAY, Instant, to_datetime, to_instant
 from dagtui.model.pipeline import Pipeline
 from dagtui.model.scenario import ManualRun, Scenario
-from dagtui.project.times import localize
+from dagtui.project.times import default_zone, localize
 
 _LONGEST_INTERVAL = 367 * DAY
 
@@ -24,6 +24,7 @@ def locate_run(
     """The run at `moment`, or the only one of that day. With no moment, the one that the explorer would open on."""
     if moment is None:
         return _latest(simulator, pipeline, scenario)
+    zone = default_zone(scenario, simulator.project)
     key = to_instant(localize(moment, scenario, simulator.project))
     reach = DAY if moment.time() == time() else 1
     history = simulator.simulate(pipeline, scenario)
@@ -33,9 +34,11 @@ def locate_run(
     if len(found) == 1:
         return history, found[0]
     if found:
-        times = listed([instant_words(history.timeline[index].key) for index in found])
+        times = listed([instant_words(history.timeline[index].key, zone) for index in found])
         raise UsageError(f"That day has {len(found):,} runs. Add the time to --run: {times}.")
-    raise UsageError(f"{pipeline.dag_id} has no run of {instant_words(key)}. {_what_there_is(history, key)}")
+    raise UsageError(
+        f"{pipeline.dag_id} has no run of {instant_words(key, zone)}. {_what_there_is(history, key, zone)}"
+    )
 
 
 def _latest(simulator: Simulator, pipeline: Pipeline, scenario: Scenario) -> tuple[History, int]:
@@ -69,14 +72,14 @@ def _looking_ahead(history: History, scenario: Scenario, key: Instant) -> dateti
     # A run falls due at the end of its interval. Weekends and months make intervals uneven, so allow for several.
     last = timeline[len(timeline) - 1] if len(timeline) else None
     interval = last.due - last.key if last else 31 * DAY
-    return to_datetime(max(key, history.now) + min(4 * interval + 3 * DAY, _LONGEST_INTERVAL)).astimezone(UTC)
+    return to_datetime(max(key, history.now) + min(4 * interval + 3 * DAY, _LONGEST_INTERVAL))
 
 
-def _what_there_is(history: History, key: Instant) -> str:
+def _what_there_is(history: History, key: Instant, zone: tzinfo) -> str:
     timeline, schedule = history.timeline, history.pipeline.schedule
     index = timeline.first_from(key)
-    near = [instant_words(timeline[at].key) for at in (index - 1, index) if 0 <= at < len(timeline)]
-    words = [f"The nearest: {listed(near)}." if near else empty_words(history) or ""]
+    near = [instant_words(timeline[at].key, zone) for at in (index - 1, index) if 0 <= at < len(timeline)]
+    words = [f"The nearest: {listed(near)}." if near else empty_words(history, zone) or ""]
     if history.halt and index == len(timeline):
         words.append(halt_words(history.halt))
     elif schedule.makes_runs and not schedule.catchup and index == 0:

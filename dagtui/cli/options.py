@@ -64,7 +64,7 @@ def format_option(*formats: str) -> Callable[[Callable[..., Any]], Callable[...,
     return click.option("--format", "output_format", type=kind, default=formats[0], show_default=True)
 
 
-def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def shared_options(command: Callable[..., Any], for_visitors: bool = False) -> Callable[..., Any]:
     """Adds PATH and the shared options. The command gets them as its first argument, a `Request`.
 
         @click.command()
@@ -77,21 +77,26 @@ def shared_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_request(**options: Any) -> Any:
-        return command(_take_request(options), **options)
+        return command(_take_request(options, for_visitors), **options)
 
     for parameter in reversed(_PARAMETERS):
         parameter(with_request)
     return with_request
 
 
-def _take_request(options: dict[str, Any]) -> Request:
+def visitor_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """As `shared_options`, for a scenario that others will see: it gets only what `--env` passes of the shell."""
+    return shared_options(command, for_visitors=True)
+
+
+def _take_request(options: dict[str, Any], for_visitors: bool) -> Request:
     """Removes the shared options from `options`."""
     path = locate(options.pop("path") or default_path())
     named_file = options.pop("scenario_file")
     file = named_file or find_scenario(path)
     env = dict(options.pop("env"))
     from_shell = [name for name, value in env.items() if value is None]
-    saved = read_scenario(file, from_shell, warn) if file else Scenario()
+    saved = read_scenario(file, from_shell, warn, for_visitors=for_visitors) if file else Scenario()
     scenario = replace(
         saved,
         **_window(options),

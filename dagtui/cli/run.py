@@ -1,5 +1,6 @@
 """`dagtui run`."""
 
+from datetime import tzinfo
 from typing import Protocol
 
 import click
@@ -38,7 +39,7 @@ def run(request: Request, output_format: str, ascii_only: bool) -> int:
     """
     with Simulator(request.path, request.trust) as simulator:
         selection = select(simulator, request)
-        writer = _writer(output_format, ascii_only)
+        writer = _writer(output_format, ascii_only, selection.zone)
         for pipeline in selection.pipelines:
             try:
                 _play(simulator, pipeline, request.scenario, writer)
@@ -63,7 +64,7 @@ def _play(simulator: Simulator, pipeline: Pipeline, scenario: Scenario, writer: 
     writer.end(history, caveats)
 
 
-def _writer(output_format: str, ascii_only: bool) -> Writer:
+def _writer(output_format: str, ascii_only: bool, zone: tzinfo) -> Writer:
     if output_format == "json":
         from dagtui.cli.json_output import JsonWriter
 
@@ -74,4 +75,4 @@ def _writer(output_format: str, ascii_only: bool) -> Writer:
         return CsvWriter()
     from dagtui.cli.tables import TableWriter
 
-    return TableWriter(ascii_only)
+    return TableWriter(ascii_only, zone)

@@ -1,6 +1,8 @@
 """Loading what a request names, and catching mistyped ids."""
 
 from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from pathlib import PurePath
 
 from dagtui.cli.options import Request
 from dagtui.cli.output import Progress, short_path, warn
@@ -9,6 +11,7 @@ from dagtui.model.errors import DagtuiError, UsageError
 from dagtui.model.pipeline import LoadError, Pipeline
 from dagtui.project.mistypes import mistyped_ids
 from dagtui.project.naming import nearest
+from dagtui.project.times import default_zone
 
 _MOST_NAMES_LISTED = 12
 
@@ -17,6 +20,7 @@ _MOST_NAMES_LISTED = 12
 class Selection:
     pipelines: list[Pipeline]  # all that loaded, or those that `--dag` names
     errors: list[LoadError]
+    zone: tzinfo = UTC  # times are shown in the zone that they are typed in: Airflow's default one
     refused: int = 0  # how many pipelines the options could not be applied to
 
     def fail(self, pipeline: Pipeline, error: DagtuiError) -> None:
@@ -56,15 +60,17 @@ def select(simulator: Simulator, request: Request) -> Selection:
         warn(f"{message} It may be in a file that did not load.")
     elif not pipelines and not errors:
         warn(f"No pipelines were found in {short_path(request.path)}.")
-    return Selection(chosen, errors)
+    return Selection(chosen, errors, default_zone(request.scenario, simulator.project))
 
 
 def only_pipeline(selection: Selection, task_id: str | None = None) -> Pipeline:
-    """For the commands that show one pipeline. A task id can single it out."""
+    """For the commands that show one pipeline. A task id, or the name of the file, can single it out."""
     pipelines = selection.pipelines
     owners = [pipeline for pipeline in pipelines if any(task.task_id == task_id for task in pipeline.tasks)]
     if len(candidates := owners or pipelines) == 1:
         return candidates[0]
+    if len({pipeline.file for pipeline in candidates}) == 1 and (namesakes := _named_like_their_file(candidates)):
+        return namesakes[0]
     selection.finish()
     if not candidates:
         raise (DagtuiError if selection.errors else UsageError)("There is no pipeline to show.")
@@ -74,6 +80,10 @@ def only_pipeline(selection: Selection, task_id: str | None = None) -> Pipeline:
     if len(dag_ids := {pipeline.dag_id for pipeline in candidates}) == 1:
         raise UsageError(f"Name one of the files.{choices([short_path(pipeline.file) for pipeline in candidates])}")
     raise UsageError(f"Choose a pipeline with --dag.{choices(sorted(dag_ids))}")
+
+
+def _named_like_their_file(pipelines: list[Pipeline]) -> list[Pipeline]:
+    return [pipeline for pipeline in pipelines if pipeline.dag_id == PurePath(pipeline.file).stem]
 
 
 def choices(names: list[str]) -> str:

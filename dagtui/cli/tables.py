@@ -1,7 +1,7 @@
 """The tables that `list` and `run` print for people."""
 
 from collections.abc import Iterator
-from datetime import UTC
+from datetime import tzinfo
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
@@ -25,7 +25,10 @@ def print_listing(selection: Selection, ascii_only: bool) -> None:
     several = len(selection.pipelines) > 1
     for pipeline in selection.pipelines:
         page.heading(
-            pipeline, None, UTC, f"{plain(short_path(pipeline.file))} · {counted(len(pipeline.tasks), 'task')}"
+            pipeline,
+            None,
+            selection.zone,
+            f"{plain(short_path(pipeline.file))} · {counted(len(pipeline.tasks), 'task')}",
         )
         page.print(_task_lines(pipeline, _MOST_TASKS_AMONG_SEVERAL if several else len(pipeline.tasks)))
         page.print([*pipeline_notes(pipeline), ""])
@@ -49,8 +52,8 @@ def _task_lines(pipeline: Pipeline, most: int) -> Iterator[Text]:
 
 
 class TableWriter:
-    def __init__(self, ascii_only: bool) -> None:
-        self._page = Page(ascii_only)
+    def __init__(self, ascii_only: bool, zone: tzinfo) -> None:
+        self._page, self._zone = Page(ascii_only), zone
         self._gap: list[str] = []
 
     def begin(self, history: History) -> None:
@@ -66,10 +69,10 @@ class TableWriter:
         page = self._page
         page.print(self._gap)
         self._gap = [""]
-        page.heading(history.pipeline, history.now, UTC)
+        page.heading(history.pipeline, history.now, self._zone)
         if len(history):
-            page.print(["", *grid_lines(history, page.width, UTC, page.ascii_only)])
-        page.notes(history_notes(history, caveats))
+            page.print(["", *grid_lines(history, page.width, self._zone, page.ascii_only)])
+        page.notes(history_notes(history, caveats, self._zone))
 
     def close(self, selection: Selection) -> None:
         self._page.print([])

@@ -1,7 +1,7 @@
 """`dagtui why`."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 
 import click
 from rich.text import Text
@@ -60,12 +60,12 @@ def why(request: Request, label: str | None, moment: datetime | None, whole_log:
         _require(label, list(detail.tasks), "This run has no instance")
 
     page = Page(ascii_only)
-    page.heading(pipeline, history.now, UTC)
-    page.print(["", f"In {run_name(run)}:"])
+    page.heading(pipeline, history.now, selection.zone)
+    page.print(["", f"In {run_name(run, selection.zone)}:"])
     if label is None:
-        page.print(_every_task(detail, page.ascii_only))
+        page.print(_every_task(detail, selection.zone, page.ascii_only))
     else:
-        page.print(why_lines(pipeline, detail, label, UTC, page.ascii_only))
+        page.print(why_lines(pipeline, detail, label, selection.zone, page.ascii_only))
         page.notes(_remedy_words(remedy, run, pipeline) for remedy in remedies(pipeline, detail, label))
         page.print(_log(detail, label, whole_log))
     page.notes([run_words(pipeline, outcome, detail.refusal), *pipeline_notes(pipeline)])
@@ -77,9 +77,10 @@ def _require(name: str, known: list[str], problem: str) -> None:
         raise UsageError(f"{problem} {name!r}.{nearest(name, known) or choices(known)}")
 
 
-def _every_task(detail: RunDetail, ascii_only: bool) -> Iterator[Text]:
+def _every_task(detail: RunDetail, zone: tzinfo, ascii_only: bool) -> Iterator[Text]:
     glyphs = glyphs_for(ascii_only)
-    return (Text.assemble(glyphs.state(task.state), " ", sentence(detail, name)) for name, task in detail.tasks.items())
+    for label, task in detail.tasks.items():
+        yield Text.assemble(glyphs.state(task.state), " ", sentence(detail, label, zone))
 
 
 def _remedy_words(remedy: Remedy, run: Run, pipeline: Pipeline) -> str:

@@ -29,16 +29,21 @@ def place_for_scenario(path: Path) -> Path:
 
 
 def read_scenario(
-    file: Path, shell_names: Collection[str] | None = (), warn: Callable[[str], None] = lambda message: None
+    file: Path,
+    shell_names: Collection[str] = (),
+    warn: Callable[[str], None] = lambda message: None,
+    *,
+    for_visitors: bool = False,
 ) -> Scenario:
     """Raises UsageError with the file, the line and the cause.
 
-    The file may take values from `DAGTUI_*` and `AIRFLOW_VAR_*` variables, and from those in `shell_names`; None
-    gives it nothing of the shell's. `warn` hears of each value that it asks for and does not get.
+    The file may take values from the shell's variables in `shell_names` and, unless it is for visitors, from
+    `DAGTUI_*` and `AIRFLOW_VAR_*`. `warn` hears of each value that it asks for and does not get.
     """
-    from dagtui.project import scenario_reading, scenario_values, settings
+    from dagtui.project import scenario_reading, settings
+    from dagtui.project.scenario_values import OPEN_PREFIXES, Shell
 
-    return scenario_reading.read(settings.load(file), scenario_values.Shell(shell_names, warn))
+    return scenario_reading.read(settings.load(file), Shell(shell_names, warn, () if for_visitors else OPEN_PREFIXES))
 
 
 def read_check_settings(file: Path) -> CheckSettings:

@@ -14,19 +14,18 @@ import msgspec
 from dagtui.project.settings import Table
 
 # A file that comes with a project is not trusted with the shell: it gets only what was set aside for it.
-_OPEN_PREFIXES = ("DAGTUI_", "AIRFLOW_VAR_")
+OPEN_PREFIXES = ("DAGTUI_", "AIRFLOW_VAR_")
 
 
 class Shell(NamedTuple):
     """What a scenario file may read of the environment."""
 
-    passed: Collection[str] | None = ()  # None: nothing at all
+    passed: Collection[str] = ()
     warn: Callable[[str], None] = lambda message: None
+    open_prefixes: tuple[str, ...] = OPEN_PREFIXES
 
     def read(self, name: str, place: str) -> str | None:
-        if self.passed is None:
-            return None
-        if not name.startswith(_OPEN_PREFIXES) and name not in self.passed:
+        if not name.startswith(self.open_prefixes) and name not in self.passed:
             self.warn(f"Warning: {place} asks for the shell's {name}, and does not get it without `--env {name}`.")
             return None
         if name not in os.environ:

@@ -56,7 +56,9 @@ class DagFolder:
 
     def describe(self, source: SourceFile, alone: bool) -> PipelineFile:
         airflow, why = self._settled or source.version or self._fallback
-        return PipelineFile(str(source.path), airflow, why)
+        if alone:
+            return PipelineFile(str(source.path), airflow, why)
+        return PipelineFile(str(source.path), airflow, why, str(self.path), self.import_roots)
 
 
 class Survey:

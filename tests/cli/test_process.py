@@ -63,7 +63,7 @@ def test_odd_paths(tmp_path):
     file.parent.mkdir()
     shutil.copy(DEPLOY, file)
     process = start("list", "--format", "json", "--", file.parent.name, cwd=tmp_path, env=os.environ | {"LC_ALL": "C"})
-    assert [dag["file"] for dag in json.loads(process.communicate()[0])["dags"]] == [str(file)]
+    assert {dag["file"] for dag in json.loads(process.communicate()[0])["dags"]} == {str(file)}
 
 
 def test_completion(dagtui):
@@ -98,4 +98,4 @@ def test_the_manuals_scenario_works(dagtui, tmp_path):
     file = tmp_path / "example.toml"
     file.write_text(re.search(r"```toml\n(.*?)```", (DOCS / "scenarios.md").read_text(), re.DOTALL)[1])
     runs = dagtui("run", DEPLOY, "--scenario", file, "--format", "json").json["dags"][0]["runs"]
-    assert [run["logical_date"][:10] for run in runs if run["state"] == "failed"] == ["2026-02-03"]
+    assert [run["logical_date"][:10] for run in runs if run["states"]["train_model"] == "failed"] == ["2026-02-03"]

@@ -58,3 +58,9 @@ def test_graph_in_each_format(dagtui):
     assert "check_if_latest" in graph("--format", "tree")
     assert "flowchart" in graph("--format", "mermaid")
     assert "train_model" in "".join(ElementTree.fromstring(graph("--format", "svg")).itertext())
+
+
+def test_times_are_shown_in_the_zone_that_they_are_typed_in(dagtui, write_dag, monkeypatch):
+    monkeypatch.setenv("AIRFLOW__CORE__DEFAULT_TIMEZONE", "Asia/Tokyo")
+    file = write_dag("etl", 'EmptyOperator(task_id="a")')
+    assert "run of 2026-02-02 00:00 JST" in dagtui("why", file, "--now", "2026-02-05", "--run", "2026-02-02").out

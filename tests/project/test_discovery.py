@@ -57,7 +57,9 @@ def test_a_broken_airflow_cfg_names_its_line(tree):
 def test_a_repository_may_hold_several_dag_folders(tree):
     pipelines = ["examples/a/dags/a.py", "examples/b/dags/b.py", "examples/c/c.py"]
     others = ["tests/dags/t.py", "examples/a/plugins/p.py", "env/lib/dags/v.py", "env/pyvenv.cfg"]
-    assert found(tree(dict.fromkeys(pipelines + others, DAG))) == pipelines
+    root = tree(dict.fromkeys(pipelines + others, DAG))
+    assert found(root) == pipelines
+    assert all(file.import_roots[0] == os.path.dirname(file.path) for file in open_project(root).files)
 
 
 def test_safe_mode_is_airflows_test(tree):

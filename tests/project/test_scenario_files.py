@@ -137,7 +137,7 @@ def test_a_file_gets_only_the_shell_variables_that_were_meant_for_it(written, mo
     assert read_scenario(file, warn=warnings.append).variables == {"region": "eu"}
     assert ["dagtui.toml:2" in warning and "--env CLOUD_LOGIN" in warning for warning in warnings] == [True]
     assert read_scenario(file, ["CLOUD_LOGIN"]).variables == {"colour": "private", "region": "eu"}
-    assert read_scenario(file, None).variables == {}
+    assert read_scenario(file, for_visitors=True).variables == {}
 
 
 def test_a_file_reads_variables_only_from_inside_its_project(tree, tmp_path):
