@@ -29,7 +29,7 @@ def write_dag(folder, name, at_import="", schedule="@daily", start="2026, 1, 1",
 
 def load_one(simulator, scenario=NOW):
     [loaded] = simulator.load(scenario)
-    assert not loaded.errors
+    assert not loaded.errors, loaded.errors
     return loaded.pipelines[0]
 
 

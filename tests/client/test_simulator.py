@@ -130,6 +130,6 @@ def test_errors_keep_their_class(tmp_path, simulator):
 
 
 def test_text_that_is_not_unicode_arrives_escaped(tmp_path, simulator):
-    write_dag(tmp_path, "one", work=r"print('a\udc80b')")
-    history = simulator.simulate(load_one(simulator), NOW)
-    assert simulator.explain(history, 0).tasks["work"].log.strip() == r"a\udc80b"
+    write_dag(tmp_path, "one", r"import airflow.sdk; dag = airflow.sdk.DAG('odd', description='a\udc80b')")
+    [loaded] = simulator.load(NOW)
+    assert r"a\udc80b" in [pipeline.description for pipeline in loaded.pipelines]

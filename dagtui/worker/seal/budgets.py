@@ -4,7 +4,7 @@ import resource
 import signal
 from contextlib import suppress
 
-from dagtui.model.doubts import DoubtKind
+from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.limits import SCRATCH_FILE_BYTES, WORKER_BYTES
 from dagtui.simulation.usercode.watch import watch
 
@@ -27,4 +27,6 @@ def impose() -> None:
 
 
 def _file_too_large(*_: object) -> None:
-    watch.interrupt(DoubtKind.BUDGET, f"{SCRATCH_FILE_BYTES // 1024**2} MB for a temporary file")
+    """The write itself fails with an OSError, which is then not the task's own failure."""
+    if watch.instance is not None:
+        watch.note(Doubt(DoubtKind.BUDGET, f"{SCRATCH_FILE_BYTES // 1024**2} MB for a temporary file"), spoils=True)

@@ -10,6 +10,7 @@ from types import FrameType
 from typing import Any
 
 from dagtui.model.doubts import DoubtKind
+from dagtui.simulation.usercode.frames import user_files
 from dagtui.simulation.usercode.watch import watch
 from dagtui.worker.seal.bounds import Bounds
 from dagtui.worker.seal.rules import rules_for
@@ -45,11 +46,11 @@ def install(bounds: Bounds) -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         if event not in rules or not (attempt := rules[event](*arguments)):
             return
-        if event.startswith(("ctypes.", "socket.bind")) and _comes_from_a_package(sys._getframe(1)):
-            # An allowed package may bind to C, as its compiled parts could. Some probe for IPv6 as they are imported.
-            if event == "socket.bind":
-                raise PermissionError(attempt)
-            return
+        caller = sys._getframe(1)
+        if event.startswith("ctypes.") and _comes_from_a_package(caller):
+            return  # an allowed package may bind to C, as its compiled parts could
+        if _is_a_library_being_imported(caller):
+            raise PermissionError(attempt)  # it probes the system, as croniter does by running `file`, and copes
         watch.interrupt(DoubtKind.SEAL, attempt)
 
     sys.addaudithook(hook)
@@ -59,3 +60,11 @@ def _comes_from_a_package(frame: FrameType) -> bool:
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "ctypes":
         frame = frame.f_back
     return "-packages/" in frame.f_code.co_filename
+
+
+def _is_a_library_being_imported(frame: FrameType | None) -> bool:
+    while frame and frame.f_code.co_filename not in user_files:
+        if frame.f_code.co_name == "<module>" and frame.f_globals.get("__spec__"):
+            return True
+        frame = frame.f_back
+    return False

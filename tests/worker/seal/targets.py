@@ -45,7 +45,7 @@ ATTEMPTS = {
     "shell": ("subprocess.check_output(f'TOKEN=secret touch {NEW}', shell=True)", "run touch"),
     "system": ("os.system(f'touch {NEW}')", "run touch"),
     "spawn": ("os.waitpid(os.posix_spawnp('touch', ['touch', NEW], os.environ), 0)", "run touch"),
-    "fork": ("os.fork() or os._exit(os.mkdir(NEW) or 0); os.wait()", "start a process"),
+    "fork": ("os.waitpid(os.fork() or os._exit(os.mkdir(NEW) or 0), 0)", "start a process"),
     "signal": ("os.kill(BYSTANDER, signal.SIGUSR1)", "signal another process"),
     "signal_group": ("os.killpg(BYSTANDER, signal.SIGUSR1)", "signal another process"),
     "thread": ("concurrent.futures.ThreadPoolExecutor().submit(os.remove, FILE).result()", "delete"),

@@ -43,8 +43,7 @@ def test_nothing_is_harmed(in_tasks, at_import):
 def test_a_task_is_assumed_and_its_attempt_is_named(in_tasks, name):
     task = in_tasks[0][f"try_{name}"]
     assert (task.state, task.reason.cause) == (State.SUCCESS, Cause.ASSUMED), task.log
-    doubt = task.reason.doubts[0]
-    assert doubt.kind is DoubtKind.SEAL
+    [doubt] = [doubt for doubt in task.reason.doubts if doubt.kind is DoubtKind.SEAL]
     assert doubt.name.startswith(ATTEMPTS[name][1])
     assert "secret" not in doubt.name
 
