@@ -27,7 +27,9 @@ def place(layers: list[Layer], channels: list[list[Hop]], distance: Distance) ->
             link(top, bottom)
     gaps = [(left, right, distance(left, right)) for layer in layers for left, right in pairwise(layer)]
     sides = (1, 1, -1, -1)
-    tries = [_packed(_columns(layers, step, side), gaps, side) for step, side in zip((1, -1) * 2, sides, strict=True)]
+    ups, downs = {slot: _middles(slot.ups) for slot in slots}, {slot: _middles(slot.downs) for slot in slots}
+    sweeps = (layers, _partners(ups, downs)), (layers[::-1], _partners(downs, ups))
+    tries = [_packed(_columns(*sweep, side), gaps, side) for sweep, side in zip(sweeps * 2, sides, strict=True)]
     spans = [(min(xs[s] - s.lead for s in slots), max(xs[s] + s.trail for s in slots)) for xs in tries]
     low, high = min(spans, key=lambda span: span[1] - span[0])
     shifts = [low - span[0] if side > 0 else high - span[1] for span, side in zip(spans, sides, strict=True)]
@@ -119,15 +121,27 @@ def _most_in_order(links: Iterable[Link]) -> list[Link]:
     return chosen
 
 
-def _columns(layers: list[Layer], step: int, side: int) -> dict[Slot, Slot]:
+def _partners(back: dict[Slot, Layer], onward: dict[Slot, Layer]) -> dict[Slot, Layer]:
+    """Each slot's middle neighbours, but for those that are promised: so a fan hangs by its middle, not by its end."""
+    promised = {other for slot, middles in back.items() for other in middles if slot in onward[other]}
+    return {
+        slot: [other for other in middles if other not in promised or slot in onward[other]]
+        for slot, middles in back.items()
+    }
+
+
+def _middles(slots: Layer) -> Layer:
+    return slots[(len(slots) - 1) // 2 : len(slots) // 2 + 1]
+
+
+def _columns(layers: list[Layer], partners: dict[Slot, Layer], side: int) -> dict[Slot, Slot]:
     """For each slot, the first slot of the column that it lines up with."""
     heads: dict[Slot, Slot] = {}
-    for layer in layers[::step]:
+    for layer in layers:
         reached = -float("inf")
         for slot in layer[::side]:
             heads[slot] = slot
-            neighbours = slot.ups if step > 0 else slot.downs
-            for middle in neighbours[(len(neighbours) - 1) // 2 : len(neighbours) // 2 + 1][::side]:
+            for middle in partners[slot][::side]:
                 if middle.position * side > reached:
                     heads[slot], reached = heads[middle], middle.position * side
                     break
