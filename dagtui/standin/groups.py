@@ -71,7 +71,7 @@ class TaskGroup(Linkable):
 
     def add(self, task: Any) -> Any:
         """Moves a task that is already in the DAG; its id stays."""
-        operator = getattr(task, "operator", task)
+        (operator,) = task.roots
         if operator.task_group:
             operator.task_group.children.pop(operator.task_id, None)
         operator.task_group, self.children[operator.task_id] = self, operator

@@ -25,7 +25,7 @@ class SetupScope:
         self._members: list[BaseOperator] = []
 
     def add_task(self, task: Any) -> None:
-        self._members.append(getattr(task, "operator", task))
+        self._members += task.roots
 
     def open(self) -> SetupScope:
         scopes.setups.append(self)
@@ -55,7 +55,7 @@ class ContextWrapper(list[Any]):
     """Lets a list of setups or teardowns open a block."""
 
     def __enter__(self) -> SetupScope:
-        return SetupScope(getattr(task, "operator", task) for task in self).open()
+        return SetupScope(root for task in self for root in task.roots).open()
 
     def __exit__(self, *_: object) -> None:
         SetupScope.close()

@@ -98,7 +98,7 @@ class Label(Linkable):
 
     def _widened(self, ends: list[Linkable]) -> list[Linkable]:
         """Where a label joins different groups, Airflow takes a task on its near side for that task's whole group."""
-        groups = {getattr(getattr(end, "operator", end), "task_group", None) for end in (*self._above, *self._below)}
+        groups = {getattr(vars(end).get("operator", end), "task_group", None) for end in (*self._above, *self._below)}
         if len(groups) == 1:
             return ends
         own_groups = [getattr(end, "task_group", None) for end in ends]
