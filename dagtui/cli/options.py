@@ -15,7 +15,7 @@ from dagtui.cli import values
 from dagtui.cli.output import warn
 from dagtui.model.project import Trust
 from dagtui.model.scenario import Backfill, ManualRun, Scenario
-from dagtui.project.discovery import default_path, locate
+from dagtui.project.discovery import default_path, locate, samples_folder
 from dagtui.project.scenario_files import find_scenario, read_scenario
 
 
@@ -91,7 +91,7 @@ def visitor_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def _take_request(options: dict[str, Any], for_visitors: bool) -> Request:
     """Removes the shared options from `options`."""
-    path = locate(options.pop("path") or default_path())
+    path = locate(options.pop("path") or _default_path())
     named_file = options.pop("scenario_file")
     file = named_file or find_scenario(path)
     env = dict(options.pop("env"))
@@ -109,6 +109,13 @@ def _take_request(options: dict[str, Any], for_visitors: bool) -> Request:
     )
     packages = tuple(name.strip() for names in options.pop("allow") for name in names.split(","))
     return Request(path, options.pop("dag_id"), scenario, file, file != named_file, Trust(allowed_packages=packages))
+
+
+def _default_path() -> Path:
+    path = default_path()
+    if path == samples_folder() and click.get_current_context().info_name != "explore":
+        warn("No DAG folder was found here, so these are dagtui's samples.")
+    return path
 
 
 def _window(options: dict[str, Any]) -> dict[str, Any]:

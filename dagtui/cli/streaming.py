@@ -47,13 +47,19 @@ class RunEncoder(Generic[_Encoded]):
         while self._done < history.played:
             span = slice(self._done, min(self._done + self._batch, history.played))
             self._done = span.stop
-            dates = self._iso(timeline.logical_dates[span])
-            same_starts = timeline.starts[span] == timeline.logical_dates[span]
+            dates, starts, ends = timeline.logical_dates[span], timeline.starts[span], timeline.ends[span]
+            date_texts = self._iso(dates)
+            # Most intervals start at their logical date, and end at once or where the next one starts.
+            start_texts = date_texts if starts == dates else self._iso(starts)
+            if ends[:-1] == starts[1:]:
+                end_texts = start_texts[1:] + self._iso(ends[-1:])
+            else:
+                end_texts = start_texts if ends == starts else self._iso(ends)
             yield zip(
                 map(_TYPE_NAMES.__getitem__, timeline.types[span]),
-                dates,
-                dates if same_starts else self._iso(timeline.starts[span]),
-                self._iso(timeline.ends[span]),
+                date_texts,
+                start_texts,
+                end_texts,
                 map(self._outcomes.__getitem__, history.outcome_ids[span]),
                 strict=True,
             )

@@ -1,5 +1,6 @@
 """Scenario files: `dagtui.toml`, `[tool.dagtui]` in `pyproject.toml`, or any TOML file named with `--scenario`."""
 
+import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -10,22 +11,28 @@ from dagtui.project.discovery import locate
 from dagtui.project.texts import skim
 
 SCENARIO_FILE = "dagtui.toml"
+_SAMPLES_SCENARIO_FILE = "dagtui-samples.toml"  # in the current folder, and never mixed up with a project's own
 
 
 def find_scenario(path: Path) -> Path | None:
     """The nearest scenario file, from `path` up to its repository's root."""
-    for folder in _folders_above(path):
-        if (folder / SCENARIO_FILE).is_file():
-            return folder / SCENARIO_FILE
-        if "[tool.dagtui" in skim(folder / "pyproject.toml"):
-            return folder / "pyproject.toml"
-    return None
+    file = place_for_scenario(path)
+    return file if os.path.isfile(file) else None
 
 
 def place_for_scenario(path: Path) -> Path:
-    """Where to save, so that `find_scenario` finds it. The samples' scenario goes in the current folder."""
-    root = _folders_above(path)[-1]
-    return find_scenario(path) or (Path.cwd() if layout.is_samples(root) else root) / SCENARIO_FILE
+    """The scenario file, or where to save one so that it is found."""
+    path = locate(path)
+    start = path if path.is_dir() else path.parent
+    if layout.is_samples(start):
+        return Path.cwd() / _SAMPLES_SCENARIO_FILE
+    root = layout.find_root(start)
+    for folder in layout.up_to(start, root):
+        if os.path.isfile(folder / SCENARIO_FILE):
+            return folder / SCENARIO_FILE
+        if "[tool.dagtui" in skim(folder / "pyproject.toml"):
+            return folder / "pyproject.toml"
+    return root / SCENARIO_FILE
 
 
 def read_scenario(
@@ -61,9 +68,3 @@ def save_scenario(file: Path, scenario: Scenario) -> list[str]:
     from dagtui.project.scenario_saving import save
 
     return save(file, scenario)
-
-
-def _folders_above(path: Path) -> list[Path]:
-    path = locate(path)
-    folder = path if path.is_dir() else path.parent
-    return layout.up_to(folder, layout.find_root(folder))

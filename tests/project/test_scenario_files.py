@@ -9,7 +9,14 @@ from msgspec.structs import replace
 from dagtui.model.errors import UsageError
 from dagtui.model.findings import CheckSettings
 from dagtui.model.scenario import Backfill, Choice, Forced, ManualRun, RuleChange, Scenario
-from dagtui.project.scenario_files import find_scenario, read_check_settings, read_scenario, save_scenario
+from dagtui.project.discovery import samples_folder
+from dagtui.project.scenario_files import (
+    find_scenario,
+    place_for_scenario,
+    read_check_settings,
+    read_scenario,
+    save_scenario,
+)
 from dagtui.project.variable_files import read_variables
 
 # Files of this version are in users' hands: every later release must read this text as this scenario.
@@ -236,3 +243,10 @@ def test_saving_never_overwrites_a_file_of_another_kind(written, name, text):
     with pytest.raises(UsageError):
         save_scenario(file, SCENARIO)
     assert file.read_text() == text
+
+
+def test_the_samples_never_share_a_scenario_with_the_current_project(written, monkeypatch):
+    monkeypatch.chdir(written("airflow = 2").parent)
+    assert find_scenario(samples_folder()) is None
+    save_scenario(place_for_scenario(samples_folder()), Scenario(next_runs=1))
+    assert read_scenario(find_scenario(samples_folder())) == Scenario(next_runs=1)
