@@ -30,7 +30,7 @@ class Operator(Protocol):
     map_index_template: str | None
 
     def _performer(self) -> Callable[[Context], Any] | None:
-        """What does one try, from rendering to the result to push. None if the task has nothing to render or execute."""
+        """What does one try, from rendering to pushing the result. None if there is nothing to render or execute."""
 
     def _rendered(self, context: Context) -> Any:
         """A copy with its templates rendered."""

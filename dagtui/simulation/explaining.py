@@ -32,7 +32,8 @@ class Explanation:
         self._outcome = runner.ledger.outcomes[outcome_id]
         self._labels = [cell.labels(t.task_id) for t, cell in zip(runner.graph.tasks, self._outcome.cells, strict=True)]
         self._refusal = runner.refusal(self._run.key)
-        self._board = None if self._refusal else runner.paths.board_at(self._run.step)
+        never_started = self._refusal or runner.is_ahead_of_time(self._run)
+        self._board = None if never_started else runner.paths.board_at(self._run.step)
 
     def detail(self) -> RunDetail:
         details = dict(each for row, cell in enumerate(self._outcome.cells) for each in self._details(row, cell))
@@ -62,7 +63,9 @@ class Explanation:
         slots = self._board.all_slots(row) if self._board else []
         for position, label in enumerate(cell.labels(task.task_id)):
             index, state = (position, cell.instances[position]) if cell.instances else (-1, cell.state)
-            if self._board is None:
+            if self._board is None and not self._refusal:
+                reason = Reason(Cause.AWAITS_DATE, source=task.source)
+            elif self._board is None:
                 reason = Reason(Cause.REFUSED, {"error": shown(self._refusal, quoted=False)}, source=task.source)
             elif state is State.ABSENT:
                 dates = {"start_date": node.start, "end_date": node.end}

@@ -36,7 +36,6 @@ class Profile:
     extra_task_arguments: frozenset[str]
     old_rule_names: frozenset[str]  # still accepted
     has_emptied_old_packages: bool  # airflow.operators and the like
-    tolerates_unknown_task_arguments: bool  # as 1.10 did
     has_loops: bool
 
     # Scheduling
@@ -47,6 +46,7 @@ class Profile:
     expands_before_min_one_success: bool
     teardown_awaits_its_scope: bool
     fail_fast_overwrites_upstream_failed: bool
+    run_timeout_skips_unstarted_tasks: bool
     first_backfill_run_has_no_past: bool
     inlets_make_empty_task_execute: bool
     ignores_first_past: bool  # by default
@@ -59,7 +59,7 @@ class Profile:
     tasks_see_database: bool
     skipping_ends_the_task: bool
     exit_zero_succeeds: bool
-    hooks_run_beside_methods: bool  # else `pre_execute=` is called by the method, which a subclass can leave out
+    hooks_run_beside_methods: bool  # else the methods call them, and `post_execute` gets the result
     xcom_pull_gives_lists: bool
     xcom_keeps_nested_tuples: bool
 
@@ -82,10 +82,9 @@ PROFILES = {
                 "timetable",
             ]
         ),
-        extra_task_arguments=frozenset(["task_concurrency"]),
+        extra_task_arguments=frozenset(["provide_context", "task_concurrency"]),
         old_rule_names=frozenset(["dummy", "none_failed_or_skipped"]),
         has_emptied_old_packages=False,
-        tolerates_unknown_task_arguments=True,
         has_loops=False,
         skip_overwrites_ended_tasks=True,
         mapped_branch_skips_at_once=True,
@@ -94,6 +93,7 @@ PROFILES = {
         expands_before_min_one_success=False,
         teardown_awaits_its_scope=False,
         fail_fast_overwrites_upstream_failed=True,
+        run_timeout_skips_unstarted_tasks=False,
         first_backfill_run_has_no_past=False,
         inlets_make_empty_task_execute=False,
         ignores_first_past=True,
@@ -131,7 +131,6 @@ PROFILES = {
         extra_task_arguments=frozenset(["render_template_as_native_obj", "retry_policy"]),
         old_rule_names=frozenset(),
         has_emptied_old_packages=True,
-        tolerates_unknown_task_arguments=False,
         has_loops=True,
         skip_overwrites_ended_tasks=False,
         mapped_branch_skips_at_once=False,
@@ -140,6 +139,7 @@ PROFILES = {
         expands_before_min_one_success=True,
         teardown_awaits_its_scope=True,
         fail_fast_overwrites_upstream_failed=False,
+        run_timeout_skips_unstarted_tasks=True,
         first_backfill_run_has_no_past=True,
         inlets_make_empty_task_execute=True,
         ignores_first_past=False,

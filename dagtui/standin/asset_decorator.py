@@ -31,11 +31,13 @@ def _define(options: dict[str, Any], outlets: list[Any] | None, decorated: Any) 
     made = Asset(name=name, uri=options.get("uri") or name)
     context_keys = world.profile.context_keys | world.profile.dated_context_keys
     wanted = [each for each in inspect.signature(function).parameters.values() if each.default is each.empty]
-    assets = {each.name: made if each.name == "self" else Asset(each.name) for each in wanted}
+    assets = {each.name: made if each.name == "self" else Asset(each.name) for each in wanted if each.name != "context"}
 
     def run(**context: Any) -> Any:
         given = {key: context[key] for key in inspect.signature(function).parameters if key in context_keys}
-        return function(**assets | given | ({"context": context} if "context" in assets else {}))
+        return function(
+            **assets | given | ({"context": context} if any(each.name == "context" for each in wanted) else {})
+        )
 
     settings = decorated.kwargs if isinstance(decorated, TaskDecorator) else {"task_id": function.__name__}
     with DAG(options.get("dag_id") or name, **{key: options[key] for key in options.keys() & _DAG_ARGUMENTS}):

@@ -63,7 +63,7 @@ def _finished(running: Any) -> Any:
 
 
 def keys_read(code: CodeType, name: str) -> list[str] | None:
-    """The keys, if `**name` is used only as `name["key"]` or `name.get("key")`. Leaving out the rest saves their cost."""
+    """The keys, if `**name` is used only as `name["key"]` or `name.get("key")`. The rest need not be made."""
     if name in code.co_cellvars or _INTROSPECTION.intersection(code.co_names):
         return None
     steps, keys = list(dis.get_instructions(code)), []

@@ -102,6 +102,13 @@ class DAG:
         has_start = self.start_date or "start_date" in self.default_args or self._has_unknown_start
         if self.timetable.can_be_scheduled and self.catchup and not has_start and (given or self.schedule is None):
             raise ValueError("start_date is required when catchup=True: give the DAG one, or set catchup=False")
+        allowed = vars(self).get("allowed_run_types")
+        if (
+            allowed
+            and self.timetable.can_be_scheduled
+            and not (self.timetable.asset_condition or "scheduled" in allowed)
+        ):
+            raise ValueError("a DAG with a schedule needs SCHEDULED among its allowed_run_types")
         if (limit := self.timetable.active_runs_limit) is not None and self.max_active_runs > limit:
             raise ValueError(f"this schedule needs max_active_runs={limit}")
 

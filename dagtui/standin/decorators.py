@@ -58,7 +58,7 @@ class TaskDecorator:
         return self._make((), {}, expansion)
 
     def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> PlainXComArg:
-        return self._make((), {}, Expansion({None: kwargs}))
+        return self._make((), {}, Expansion({None: kwargs}, self.kwargs.get("op_kwargs", ()) if strict else ()))
 
     def _make(self, args: tuple[Any, ...], kwargs: dict[str, Any], expansion: Expansion | None) -> PlainXComArg:
         settings = dict(self.kwargs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 class Expansion:
     """Lists by argument name, of which each combination is an instance; or, under the name None, a list of kwargs."""
 
-    def __init__(self, lists: dict[Any, Any]) -> None:
+    def __init__(self, lists: dict[Any, Any], reserved: Collection[str] = ()) -> None:
+        """`reserved` are the arguments that `partial` has given, which a strict `expand_kwargs` may not."""
         if not lists:
             raise TypeError("expand() needs at least one argument")
         for name, value in lists.items():
@@ -33,6 +34,7 @@ class Expansion:
             if getattr(reference, "key", RETURN_KEY) != RETURN_KEY:
                 raise ValueError(f"cannot map over {reference!r}: only a task's whole return value can be mapped over")
         self.lists = lists
+        self._reserved = reserved
 
     @cached_property
     def sources(self) -> list[BaseOperator]:
@@ -76,6 +78,8 @@ class Expansion:
         kwargs = arguments[None].resolve(context) if isinstance(arguments[None], XComArg) else arguments[None]
         if not isinstance(needed(kwargs) if is_unknown(kwargs) else kwargs, Mapping):
             raise ValueError(f"expand_kwargs() needs a list of dicts, not of {type(kwargs).__name__}")
+        if repeated := kwargs.keys() & self._reserved:
+            raise TypeError(f"{min(repeated)!r} is given to both partial() and expand_kwargs()")
         return dict(kwargs)
 
 

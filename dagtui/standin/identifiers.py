@@ -24,7 +24,7 @@ def checked_id(value: object, what: str, taken: Collection[str] = (), prefix: st
         raise TypeError(f"a {what} has to be a string, not {type(value).__name__}")
     if not _VALID.fullmatch(value) or len(value) > _MOST_CHARACTERS:
         raise AirflowException(
-            f"the {what} {value!r} is not valid: use up to {_MOST_CHARACTERS} letters, digits, dashes, dots and underscores"
+            f"{value!r} is no valid {what}: use up to {_MOST_CHARACTERS} letters, digits, dashes, dots and underscores"
         )
     return str.__str__(value)
 

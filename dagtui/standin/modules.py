@@ -1,11 +1,13 @@
 """The `airflow` modules of the version in use, and what it refuses to import."""
 
+import re
 from functools import cache
 from types import ModuleType
 
 from dagtui.simulation import macros, params
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import assets, configuration, dates, exports, timetables, variables
+from dagtui.standin.scopes import scopes
 
 _TABLES = (
     *exports.EXPORTS,
@@ -19,6 +21,7 @@ _FORWARDED_IN_3 = {
     "contrib": "",
     "kubernetes": "",
 }
+_OLD_PATH = re.compile(r"airflow\.(operators|hooks|sensors)\.(\w+_(operator|hook)$|[A-Z]|sensors$)")
 _ASSETS = "use Asset, from airflow.sdk"
 _REMOVED = {
     2: {"airflow.sdk": "import from airflow or airflow.decorators, or look at it as Airflow 3"},
@@ -64,6 +67,8 @@ def find(name: str) -> ModuleType | None:
 def refusal(module: str, name: str | None = None) -> str | None:
     major, path = world.profile.major, module if name is None else f"{module}.{name}"
     fix = _REMOVED[major].get(path)
+    if fix is None and (path.startswith("airflow.contrib") or _OLD_PATH.match(path)):
+        scopes.is_in_old_style |= not world.profile.has_emptied_old_packages
     _, package, inner, *_ = [*path.split("."), "", ""]
     forwarded = _FORWARDED_IN_3.get(package) if world.profile.has_emptied_old_packages else None
     if fix is None and forwarded is not None and inner and inner not in forwarded.split() and inner[0] != "_":

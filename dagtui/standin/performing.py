@@ -17,7 +17,7 @@ from dagtui.simulation.usercode.clock import DeadlinePassed, clock
 from dagtui.simulation.usercode.unknown import is_unknown
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
-from dagtui.standin.arguments import setting
+from dagtui.standin.arguments import as_timedelta, setting
 
 if TYPE_CHECKING:
     from dagtui.standin.dag import DAG
@@ -108,7 +108,7 @@ def perform(task: BaseOperator, context: Any) -> None:
         result = None
     if has_hooks:
         _hook(task._post_execute_hook, context, result)
-        task.post_execute(context, result)
+        task.post_execute(context, None if world.profile.hooks_run_beside_methods else result)
     ti = context._ti
     if not task.do_xcom_push:
         result = None
@@ -145,7 +145,9 @@ def _resumed(task: BaseOperator, context: Any, deferred: TaskDeferred) -> Any:
     while True:
         if not hasattr(type(deferred.trigger), "_fire"):
             watch.interrupt(DoubtKind.EXTERNAL, f"the trigger that {task.task_type} defers to")
-        event = deferred.trigger._fire()
+        deferred_at, event = clock.now, deferred.trigger._fire()
+        if deferred.timeout and clock.now - deferred_at > to_span(as_timedelta(deferred.timeout)):
+            raise AirflowException(f"its trigger had not fired after {deferred.timeout}")
         try:
             return getattr(task, deferred.method_name)(context, event=event, **deferred.kwargs or {})
         except TaskDeferred as again:

@@ -30,7 +30,7 @@ class Context(dict[str, Any]):
         return key in self._ti._context_keys or super().__contains__(key)
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self.get(key, default)
+        return self[key] if key in self else default  # noqa: SIM401  (this is `get`)
 
     def copy(self) -> dict[str, Any]:
         return {key: self[key] for key in self}

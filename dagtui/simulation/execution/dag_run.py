@@ -12,7 +12,7 @@ from dagtui.model.doubts import DoubtKind
 from dagtui.model.instant import Instant, to_datetime
 from dagtui.model.states import RunState, RunType
 from dagtui.simulation.execution.context_values import RUN_VALUES, run_id
-from dagtui.simulation.execution.enums import DagRunState, DagRunType
+from dagtui.simulation.execution.enums import DagRunState, DagRunType, SdkDagRunType
 from dagtui.simulation.usercode.unknown import unknown
 
 if TYPE_CHECKING:
@@ -105,7 +105,6 @@ class _Queries:
 _FIELDS: dict[str, Callable[[LiveRun], Any]] = {
     "dag_id": lambda run: run.runner.dag_id,
     "run_id": run_id,
-    "run_type": lambda run: DagRunType(run.run.run_type),
     "state": _state,
     "logical_date": lambda run: _datetime(run.run.logical_date),
     "data_interval_start": lambda run: _datetime(run.run.start),
@@ -114,6 +113,7 @@ _FIELDS: dict[str, Callable[[LiveRun], Any]] = {
     "end_date": lambda run: to_datetime(run.started) if run.outcome else None,
 }
 _DATABASE_FIELDS: dict[str, Callable[[LiveRun], Any]] = {
+    "run_type": lambda run: DagRunType(run.run.run_type),
     "execution_date": _FIELDS["logical_date"],
     "queued_at": _FIELDS["start_date"],
     "external_trigger": lambda run: run.run.run_type is RunType.MANUAL,
@@ -122,6 +122,7 @@ _DATABASE_FIELDS: dict[str, Callable[[LiveRun], Any]] = {
     "consumed_dataset_events": lambda _: [],
 }
 _SDK_FIELDS: dict[str, Callable[[LiveRun], Any]] = {
+    "run_type": lambda run: SdkDagRunType(run.run.run_type),
     "run_after": lambda run: to_datetime(run.run.due),
     "consumed_asset_events": lambda _: [],
     "partition_key": RUN_VALUES["partition_key"],

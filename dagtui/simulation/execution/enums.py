@@ -1,6 +1,6 @@
 """Airflow's enumerations, as users' code compares with them."""
 
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 
 
 class TaskInstanceState(StrEnum):
@@ -35,3 +35,7 @@ class DagRunType(StrEnum):
     ASSET_TRIGGERED = auto()
     OPERATOR_TRIGGERED = auto()
     ASSET_MATERIALIZATION = auto()
+
+
+SdkDagRunType = Enum("DagRunType", {each.name: each.value for each in DagRunType}, type=str)  # type: ignore[misc]
+"""What Airflow 3's tasks get. It equals its value, but prints as "DagRunType.MANUAL"."""

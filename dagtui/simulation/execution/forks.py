@@ -1,4 +1,4 @@
-"""A run whose deciders cannot be known is played once for each pick. A cell is undecided only where the picks differ."""
+"""A run with undecided tasks is played once for each pick. A cell is undecided only where the picks differ."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce

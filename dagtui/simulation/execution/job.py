@@ -86,6 +86,8 @@ class Job:
         watch.instance = (self._runner.dag_id, run.key, self.task_id, ti.map_index, ti.try_number)
         error = None
         try:
+            if self._runner.confs:
+                context["params"]  # a run's conf may not suit the task's own params
             self.perform(context)  # type: ignore[misc]  # a task with no performer is never asked for
         except DownstreamTasksSkipped:
             pass
@@ -147,6 +149,6 @@ class Job:
 
 
 def _may_be_ours(error: BaseException | None, doubts: tuple[Doubt, ...]) -> bool:
-    """Code that crashes on an unset environment variable or a Variable's default would most likely not crash when deployed."""
+    """A crash on an unset environment variable or a Variable's default would most likely not happen when deployed."""
     is_crash = isinstance(error, Exception | SystemExit) and not isinstance(error, AirflowException)
     return is_crash and any(doubt.kind in (DoubtKind.ENVIRONMENT, DoubtKind.VARIABLE) for doubt in doubts)

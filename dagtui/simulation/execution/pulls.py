@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.pipeline import TaskKind
-from dagtui.simulation.execution.xcoms import MISSING, UNKNOWN, LazyXComs, XComs, handed_over, stored_value
+from dagtui.simulation.execution.xcoms import MISSING, SKIP_KEY, UNKNOWN, LazyXComs, XComs, handed_over, stored_value
 from dagtui.simulation.usercode.unknown import unknown
 
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 def stored(run: LiveRun, task_id: str, key: str | None, xcoms: XComs | None = None) -> dict[int, Any]:
     """What a task has under a key, by map index. `xcoms` is another run's or another pass's."""
+    if key == SKIP_KEY and run.outcome is None and task_id in run.runner.graph.rows:
+        return _orders(run, run.runner.graph.rows[task_id])
     if instances := (run.xcoms if xcoms is None else xcoms).get(task_id):
         values = {index: stored_value(instances[index], key) for index in sorted(instances)}
         return {index: value for index, value in values.items() if value is not MISSING}
@@ -28,6 +30,19 @@ def stored(run: LiveRun, task_id: str, key: str | None, xcoms: XComs | None = No
     ):
         return {index: UNKNOWN for index, state in run.states(row).items() if state == "success"}
     return {}
+
+
+def _orders(run: LiveRun, row: int) -> dict[int, Any]:
+    """Airflow keeps a decider's order as an XCom."""
+    children = run.runner.graph.tasks[row].downstream
+    slots = run.runner.paths.board_at(run.step).slots[row]
+    orders = {index: slot.skip for index, slot in slots.items() if slot.skip}
+    return {
+        index: {"followed": sorted(set(children) - order.targets)}
+        if order.is_branch
+        else {"skipped": sorted(order.targets)}
+        for index, order in orders.items()
+    }
 
 
 def sequence(run: LiveRun, task_id: str, key: str, sources: Iterable[XComs | None] = (None,)) -> Any:

@@ -85,12 +85,18 @@ class Runner:
             return str(error)
         return None
 
+    def is_ahead_of_time(self, run: LiveRun) -> bool:
+        """No task starts before the run's logical date, which a person can set in the future."""
+        return run.key > run.run.due and run.key > self.now
+
     def play(self, index: int, trace: Trace | None = None) -> tuple[int, LiveRun]:
         """The run's outcome id, and the run as it went with each undecided task's first option."""
         watch.variables = self._variables
         run = LiveRun(self, index, self.ledger.timeline[index])
         if (self.confs or self._plain_refusal) and self.refusal(run.key):
             return self.ledger.outcome_id(self._refused), run
+        if self.is_ahead_of_time(run):
+            return self.ledger.outcome_id(Outcome(RunState.RUNNING, self._refused.cells)), run
         step = self._follow(run, trace).step
         if run.undecided:
             return self._play_each_pick(run), run

@@ -12,7 +12,6 @@ from dagtui.model.states import State
 from dagtui.simulation.execution.context import Context
 from dagtui.simulation.execution.context_values import run_id
 from dagtui.simulation.execution.dag_run import DagRun, previous_run
-from dagtui.simulation.execution.enums import TaskInstanceState
 from dagtui.simulation.execution.pulls import pull_lazily, pull_lists
 from dagtui.simulation.execution.signals import DownstreamTasksSkipped
 from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, UNKNOWN, carried
@@ -120,16 +119,15 @@ class TaskInstance:
         self._run.xcoms.setdefault(self.task_id, {}).setdefault(self.map_index, {})[key] = value
 
     def _skip(self, order: Skip) -> None:
-        if order.targets:
-            self._order = order
-            if self.map_index < 0 and self._run.runner.profile.skipping_ends_the_task:
-                raise DownstreamTasksSkipped
+        self._order = order
+        if order.targets and self.map_index < 0 and self._run.runner.profile.skipping_ends_the_task:
+            raise DownstreamTasksSkipped
 
 
 def _state(ti: TaskInstance) -> Any:
     if ti._state is State.UNDECIDED:
         return unknown(DoubtKind.UPSTREAM, ti.task_id)
-    return None if ti._state is State.NONE else TaskInstanceState(ti._state or "running")
+    return None if ti._state is State.NONE else str(ti._state or "running")
 
 
 _FIELDS: dict[str, Callable[[TaskInstance], Any]] = {

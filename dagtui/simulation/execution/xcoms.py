@@ -12,6 +12,7 @@ from dagtui.simulation.usercode.unknown import is_unknown, unknown
 from dagtui.simulation.usercode.world import world
 
 RETURN_KEY = "return_value"
+SKIP_KEY = "skipmixin_key"
 ANY_KEY = "\0any"
 """Holds UNKNOWN for a task that may have pushed more than the simulation saw."""
 UNKNOWN: Any = object()
@@ -24,16 +25,18 @@ SCALARS = frozenset([str, int, float, bool, type(None)])
 _JSON_KEYS = {True: "true", False: "false", None: "null"}
 
 
-def carried(value: Any, *, nested: bool = False) -> Any:
+def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
     """A copy of the value as another task would get it. Raises TypeError for what Airflow cannot store."""
     if type(value) in SCALARS or is_unknown(value):
         return value
+    if keeps_tuples is None:
+        keeps_tuples = isinstance(value, tuple) or world.profile.xcom_keeps_nested_tuples
     if isinstance(value, dict):
-        return {_carried_key(key): carried(item, nested=True) for key, item in value.items()}
+        return {_carried_key(key): carried(item, keeps_tuples) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset | LazyXComs):
-        items = [item if type(item) in SCALARS else carried(item, nested=True) for item in value]
+        items = [item if type(item) in SCALARS else carried(item, keeps_tuples) for item in value]
         if isinstance(value, tuple):
-            return items if nested and not world.profile.xcom_keeps_nested_tuples else tuple(items)
+            return tuple(items) if keeps_tuples else items
         return type(value)(items) if isinstance(value, set | frozenset) else items
     if isinstance(value, Enum):
         return value.value

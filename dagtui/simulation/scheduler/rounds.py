@@ -158,5 +158,8 @@ class Rounds:
         if self.blueprint.run_timeout is None:
             return RunState.RUNNING
         for slot in open_slots:
-            board.end(slot, State.SKIPPED, Cause.STOPPED, setting="dagrun_timeout")
+            if slot.started or self.profile.run_timeout_skips_unstarted_tasks:
+                board.end(slot, State.SKIPPED, Cause.STOPPED, setting="dagrun_timeout")
+            elif slot.cause is None:
+                slot.cause, slot.setting = Cause.STOPPED, "dagrun_timeout"
         return RunState.FAILED

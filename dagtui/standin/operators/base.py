@@ -97,7 +97,7 @@ class BaseOperator(LoggingMixin, Linkable):
     def __init__(self, task_id: str, *_: Any, dag: DAG | None = None, task_group: Any = None, **arguments: Any) -> None:
         profile = world.profile
         allowed = BASE_ARGUMENTS | profile.extra_task_arguments
-        if not profile.tolerates_unknown_task_arguments:
+        if not scopes.is_in_old_style:
             refuse_unknown_arguments(type(self).__name__, arguments.keys() - allowed, profile.removed_task_arguments)
         self._configure({name: value for name, value in (self._default_args | arguments).items() if name in allowed})
         if mapped := self._instance_of:
@@ -124,7 +124,8 @@ class BaseOperator(LoggingMixin, Linkable):
                 value = known_or(value, None)
             if value is not None and not (name in _TIMING_ARGUMENTS and first_doubt(value)):
                 vars(self)[f"_{name}_hook" if name in ("pre_execute", "post_execute") else name] = value
-        self.params = ParamsDict(known_mapping(arguments.get("params")))
+        dag = self._placement[0]
+        self.params = ParamsDict(known_mapping(dag and dag.params) | known_mapping(arguments.get("params")))
         self.inlets, self.outlets = (_as_list(arguments.get(name)) for name in ("inlets", "outlets"))
         self.start_date, self.end_date = convert_to_utc(self.start_date), convert_to_utc(self.end_date)
         self.retries, self.retry_delay = int(self.retries), as_timedelta(self.retry_delay)

@@ -6,14 +6,19 @@ import datetime as dt
 from collections.abc import Iterable
 from typing import Any
 
-from dagtui.model.instant import to_datetime
+from dagtui.model.instant import Instant, to_datetime
 from dagtui.model.pipeline import TaskKind
 from dagtui.model.reasons import Cause
 from dagtui.model.states import RunType
+from dagtui.model.timeline import Run
 from dagtui.simulation.execution.choices import WrongBranch
 from dagtui.simulation.execution.signals import AirflowException
 from dagtui.simulation.execution.task_instance import TaskInstance
 from dagtui.simulation.execution.unknowns import needed
+from dagtui.simulation.schedule.calendar import Calendar
+from dagtui.simulation.schedule.moments import moment
+from dagtui.simulation.schedule.timetable import TimeRestriction
+from dagtui.simulation.schedule.walk import next_run
 from dagtui.simulation.usercode.clock import clock
 from dagtui.standin.dates import WeekDay, coerce_datetime
 from dagtui.standin.logs import LoggingMixin
@@ -77,7 +82,7 @@ class BaseBranchOperator(BaseOperator, BranchMixIn):
 
 class BranchPythonOperator(BaseBranchOperator, PythonOperator):
     def choose_branch(self, context: Any) -> Any:
-        return PythonOperator.execute(self, context)
+        return self._call(context)
 
 
 class BranchPythonVirtualenvOperator(BranchPythonOperator, PythonVirtualenvOperator):
@@ -96,7 +101,7 @@ class ShortCircuitOperator(PythonOperator, SkipMixin):
         self.ignore_downstream_trigger_rules = ignore_downstream_trigger_rules
 
     def execute(self, context: Any) -> Any:
-        condition = super().execute(context)
+        condition = self._call(context)
         ti = context["ti"]
         if condition:
             ti._verdict = Cause.GATE_OPEN, {"returned": condition}
@@ -106,11 +111,14 @@ class ShortCircuitOperator(PythonOperator, SkipMixin):
         return condition
 
 
+def _interval(run: Run) -> tuple[Instant, Instant]:
+    return (run.due, run.due) if run.start is None or run.end is None else (run.start, run.end)
+
+
 class LatestOnlyOperator(BaseBranchOperator):
     """The standard provider's, and Airflow 3's only one: a run is the latest until the next one's interval ends."""
 
     _kind = TaskKind.LATEST_ONLY
-    _window_opens_with_own_interval = True
 
     def execute(self, context: Any) -> Any:
         ti = context["ti"]
@@ -124,23 +132,29 @@ class LatestOnlyOperator(BaseBranchOperator):
         ti._verdict = Cause.LATEST, {}
         if run.run_type is RunType.MANUAL:
             ti._verdict = Cause.LATEST_BYPASSED, {"run_type": run.run_type.value}
-        elif following := ti._run.runner.calendar.after(run, clock.now, restricted=False):
-            left = run.start if self._window_opens_with_own_interval else following.start
-            left, right = (
-                (run.key if left is None else left),
-                (following.due if following.end is None else following.end),
-            )
-            if not left < clock.now <= right:
-                ti._verdict = Cause.NOT_LATEST, {"now": clock.now, "left": left, "right": right}
-                return []
+        elif (window := self._window(ti._run.runner.calendar, run)) and not window[0] < clock.now <= window[1]:
+            ti._verdict = Cause.NOT_LATEST, {"now": clock.now, "left": window[0], "right": window[1]}
+            return []
         return sorted(self.downstream_task_ids)
+
+    def _window(self, calendar: Calendar, run: Run) -> tuple[Instant, Instant] | None:
+        """When the run counts as the latest. None if no run follows it."""
+        start, end = _interval(run)
+        overlapping, following = (
+            next_run(calendar.timetable, run, TimeRestriction(earliest, latest, catchup=True), clock.now)
+            for earliest, latest in ((None, moment(end - 1)), (moment(end), None))
+        )
+        return following and (_interval(overlapping)[1] if overlapping else start, _interval(following)[1])
 
 
 class CoreLatestOnlyOperator(LatestOnlyOperator):
     """Airflow 2's own: a run is the latest during the next one's interval, which under a trigger timetable is never."""
 
     custom_operator_name = "LatestOnlyOperator"
-    _window_opens_with_own_interval = False
+
+    def _window(self, calendar: Calendar, run: Run) -> tuple[Instant, Instant] | None:
+        following = calendar.after(run, clock.now, restricted=False)
+        return following and _interval(following)
 
 
 class _BranchByTime(BaseBranchOperator):
@@ -160,10 +174,10 @@ class _BranchByTime(BaseBranchOperator):
         self.use_task_logical_date = use_task_logical_date or use_task_execution_day or use_task_execution_date
 
     def choose_branch(self, context: Any) -> Any:
-        moment = to_datetime(context["ti"]._run.key if self.use_task_logical_date else clock.now)
-        return self.follow_task_ids_if_true if self._holds(moment) else self.follow_task_ids_if_false
+        when = to_datetime(context["ti"]._run.key if self.use_task_logical_date else clock.now)
+        return self.follow_task_ids_if_true if self._holds(when) else self.follow_task_ids_if_false
 
-    def _holds(self, moment: dt.datetime) -> bool:
+    def _holds(self, when: dt.datetime) -> bool:
         raise NotImplementedError
 
 
@@ -173,10 +187,8 @@ class BranchDayOfWeekOperator(_BranchByTime):
         self.week_day = week_day
         self._days = WeekDay.validate_week_day(week_day)
 
-    def _holds(self, moment: dt.datetime) -> bool:
-        return (
-            moment if self.use_task_logical_date else moment.astimezone(self.dag.timezone)
-        ).isoweekday() in self._days
+    def _holds(self, when: dt.datetime) -> bool:
+        return (when if self.use_task_logical_date else when.astimezone(self.dag.timezone)).isoweekday() in self._days
 
 
 class BranchDateTimeOperator(_BranchByTime):
@@ -186,10 +198,10 @@ class BranchDateTimeOperator(_BranchByTime):
             raise AirflowException("give target_lower, target_upper or both")
         self.target_lower, self.target_upper = target_lower, target_upper
 
-    def _holds(self, moment: dt.datetime) -> bool:
+    def _holds(self, when: dt.datetime) -> bool:
         targets = needed([self.target_lower, self.target_upper])
-        lower, upper = (dt.datetime.combine(moment, each) if isinstance(each, dt.time) else each for each in targets)
+        lower, upper = (dt.datetime.combine(when, each) if isinstance(each, dt.time) else each for each in targets)
         if lower and upper and any(isinstance(each, dt.time) for each in targets) and upper < lower:
             upper += dt.timedelta(days=1)
         lower, upper = (coerce_datetime(each, self.dag.timezone) for each in (lower, upper))
-        return (lower is None or lower <= moment) and (upper is None or moment <= upper)
+        return (lower is None or lower <= when) and (upper is None or when <= upper)

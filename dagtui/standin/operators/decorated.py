@@ -68,10 +68,12 @@ class DecoratedOperator(BaseOperator):
 class _BashTask(python.PythonOperator):
     """The function runs, and may skip or fail. The command that it returns does not."""
 
+    template_fields: Sequence[str] = ("op_args", "op_kwargs", "env")
     _kind = TaskKind.EXTERNAL
     _OWN_ARGUMENTS = frozenset(["env", "append_env", "output_encoding", "skip_on_exit_code", "cwd", "output_processor"])
 
     def __init__(self, **kwargs: Any) -> None:
+        self.env = kwargs.get("env")
         super().__init__(**{name: value for name, value in kwargs.items() if name not in self._OWN_ARGUMENTS})
 
     def execute(self, context: Any) -> Any:

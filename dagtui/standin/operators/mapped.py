@@ -23,7 +23,7 @@ class Partial:
         return self._mapped(Expansion(lists))
 
     def expand_kwargs(self, kwargs: Any, *, strict: bool = True) -> MappedOperator:
-        return self._mapped(Expansion({None: kwargs}))
+        return self._mapped(Expansion({None: kwargs}, self._arguments if strict else ()))
 
     def _mapped(self, expansion: Expansion) -> MappedOperator:
         shared = BASE_ARGUMENTS | world.profile.extra_task_arguments | {"task_id", "dag", "task_group", "default_args"}

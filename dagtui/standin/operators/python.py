@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any
 
 from dagtui.model.pipeline import TaskKind
-from dagtui.simulation.execution.signals import AirflowException
+from dagtui.simulation.execution.signals import AirflowException, AirflowSkipException
 from dagtui.simulation.execution.task_instance import TaskInstance
 from dagtui.simulation.execution.unknowns import needed
 from dagtui.simulation.usercode.unknown import is_unknown
@@ -50,6 +50,9 @@ class PythonOperator(BaseOperator):
             self.template_ext = templates_exts
 
     def execute(self, context: Any) -> Any:
+        return self._call(context)
+
+    def _call(self, context: Any) -> Any:
         if self._callee.function is not self.python_callable:
             self._callee = Callee(self.python_callable)
         op_kwargs = self.op_kwargs
@@ -66,17 +69,36 @@ class _InAnotherPython(PythonOperator):
 
     _OWN_ARGUMENTS = frozenset(
         "env_vars expect_airflow expect_pendulum index_urls index_urls_from_connection_ids inherit_env "
-        "pip_install_options python python_version requirements serializer skip_on_exit_code system_site_packages "
+        "pip_install_options python python_version requirements serializer system_site_packages "
         "use_airflow_context use_dill venv_cache_path".split()
     )
 
-    def __init__(self, *, python_callable: Callable[..., Any], string_args: Any = None, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        *,
+        python_callable: Callable[..., Any],
+        string_args: Any = None,
+        skip_on_exit_code: Any = None,
+        **kwargs: Any,
+    ) -> None:
         if isinstance(python_callable, FunctionType):
             if python_callable.__name__ == "<lambda>":
                 raise AirflowException(f"{type(self).__name__} needs a function made with def, not a lambda")
             python_callable = _apart_from_its_module(python_callable, string_args)
         others = {name: value for name, value in kwargs.items() if name not in self._OWN_ARGUMENTS}
         super().__init__(python_callable=python_callable, **others)
+        self.skip_on_exit_code = [skip_on_exit_code] if isinstance(skip_on_exit_code, int) else skip_on_exit_code or []
+
+    def _call(self, context: Any) -> Any:
+        try:
+            return super()._call(context)
+        except SystemExit as exit_:
+            if exit_.code in self.skip_on_exit_code:
+                raise AirflowSkipException(f"its process ended with the code {exit_.code}") from None
+            if exit_.code:
+                raise
+        except AirflowException as error:  # all that Airflow sees is a process that failed
+            raise ChildProcessError(f"{type(error).__name__}: {error}") from error
 
 
 def _apart_from_its_module(function: FunctionType, string_args: Any) -> FunctionType:

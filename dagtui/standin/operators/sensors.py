@@ -119,7 +119,7 @@ class BaseSensorOperator(BaseOperator):
 
 class PythonSensor(BaseSensorOperator, PythonOperator):
     def poke(self, context: Any) -> Any:
-        return PythonOperator.execute(self, context)
+        return self._call(context)
 
 
 class _UntilSensor(BaseSensorOperator):
