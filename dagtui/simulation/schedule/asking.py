@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
-from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.model.doubts import Doubt, DoubtKind, Source
 from dagtui.model.errors import SimulationError
 from dagtui.model.instant import Instant, to_instant
 from dagtui.model.states import RunType
@@ -17,6 +17,7 @@ from dagtui.simulation.schedule.timetable import DagRunInfo, DataInterval, TimeR
 from dagtui.simulation.usercode.clock import clock
 from dagtui.simulation.usercode.frames import user_sources
 from dagtui.simulation.usercode.watch import Interrupted, watch
+from dagtui.simulation.usercode.world import world
 
 _Answer = TypeVar("_Answer")
 
@@ -55,7 +56,7 @@ def consult(timetable: Timetable, now: Instant, question: Callable[[], _Answer])
             raise
         raise UnknownAnswerError(interruption.doubt) from None
     except (Exception, SystemExit) as error:
-        place = "".join(f" at {source.file}:{source.line}" for source in user_sources(error)[-1:])
+        place = _place(next(reversed(user_sources(error)), None))
         name = type(timetable).__name__
         raise SimulationError(f"The timetable {name} raised {type(error).__name__}{place}: {error}") from error
     finally:
@@ -67,13 +68,21 @@ def consult(timetable: Timetable, now: Instant, question: Callable[[], _Answer])
             raise UnknownAnswerError(*doubts)
 
 
+def _place(source: Source | None) -> str:
+    return f" at {source.file}:{source.line}" if source else ""
+
+
 def doubts_in_first_run(timetable: Timetable, restriction: TimeRestriction) -> tuple[Doubt, ...]:
-    """What keeps a user's timetable from giving a run."""
+    """What keeps a user's timetable from giving a run. During a load too, it is asked as the scheduler asks it."""
+    outer = world.loading, watch.instance
+    world.loading, watch.instance = False, None
     try:
         with suppress(NoTickError, SimulationError):
             consult(timetable, clock.now, partial(_ask, timetable, None, restriction))
     except UnknownAnswerError as error:
         return error.args
+    finally:
+        world.loading, watch.instance = outer
     return ()
 
 
@@ -105,8 +114,13 @@ def _ask(timetable: Timetable, last: Run | None, restriction: TimeRestriction) -
 def next_run(timetable: Timetable, last: Run | None, restriction: TimeRestriction, now: Instant) -> Run | None:
     try:
         return consult(timetable, now, partial(_ask, timetable, last, restriction))
-    except (NoTickError, UnknownAnswerError):
+    except NoTickError:
         return None
+    except UnknownAnswerError as error:
+        if (doubt := error.args[0]).kind is not DoubtKind.BUDGET:
+            return None
+        name = type(timetable).__name__
+        raise SimulationError(f"The timetable {name} used up {doubt.name}{_place(doubt.source)}.") from None
     except SimulationError:
         if last is None:
             raise

@@ -12,6 +12,8 @@ from dagtui.simulation.schedule.intervals import CronDataIntervalTimetable
 from dagtui.simulation.schedule.timetable import DagRunInfo, Timetable
 from dagtui.simulation.schedule.triggers import CronPartitionTimetable, CronTriggerTimetable
 from dagtui.simulation.usercode.unknown import unknown
+from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
 from dagtui.standin.timetables import calendar_for
 from tests.simulation.schedule.answers import use_airflow
 
@@ -152,10 +154,21 @@ def test_a_timetable_that_raises_or_gives_a_naive_date_is_named():
         plan(timetable_giving(lambda: DagRunInfo.exact(day(2).naive())))
 
 
+def test_a_timetable_that_runs_out_of_time_is_named():
+    with pytest.raises(SimulationError, match="Custom used up 2 s of time"):
+        plan(timetable_giving(lambda: watch.interrupt(DoubtKind.BUDGET, "2 s of time")))
+
+
+def test_a_load_learns_what_a_timetable_cannot_know(monkeypatch):
+    holidays = unknown(DoubtKind.PACKAGE, "holidays")
+    monkeypatch.setattr(world, "loading", True)
+    calendar = calendar_for(timetable_giving(lambda: day(1) in holidays or None), UTC, day(1), None, True)
+    assert ([doubt.name for doubt in calendar.doubts], world.loading) == (["holidays"], True)
+
+
 def test_unknown_values_give_no_runs():
     value = unknown(DoubtKind.VARIABLE, "when")
     schedules = [value, f"0 {value} * * *", CronTriggerTimetable("@daily", timezone=f"{value}")]
     schedules.append(timetable_giving(lambda: DagRunInfo.exact(day(2 if value else 3))))
-    assert [doubt.name for doubt in calendar_for(schedules[-1], UTC, day(1), None, True).doubts] == ["when"]
     assert [len(plan(schedule)) for schedule in schedules] == [0, 0, 0, 0]
     assert len(calendar_for("@daily", UTC, value, None, True).plan(Scenario(now=NOW), "dag")) == 0
