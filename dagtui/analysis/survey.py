@@ -10,6 +10,7 @@ from dagtui.analysis import windows
 from dagtui.analysis.bench import Bench
 from dagtui.analysis.graph import Graph, choices, following
 from dagtui.analysis.sighting import Sighting, plan, sight
+from dagtui.model.errors import UsageError
 from dagtui.model.history import History
 from dagtui.model.instant import to_instant
 from dagtui.model.pipeline import Pipeline, Task
@@ -33,6 +34,13 @@ class Survey:
     def sight(self, scenario: Scenario) -> list[Sighting]:
         return sight(self.bench.simulator, self.pipeline, scenario)
 
+    def triggered(self, run: ManualRun) -> list[Sighting]:
+        """The run with no scheduled run in its way, or nothing if this Airflow would refuse it."""
+        try:
+            return self.sight(replace(windows.only_schedule(self.scenario), last_runs=0, manual_runs=(run,)))
+        except UsageError:
+            return []
+
     @cached_property
     def scheduled(self) -> list[Sighting]:
         """Runs that the scheduler makes by itself, and those that the scenario asks for."""
@@ -46,14 +54,11 @@ class Survey:
 
     @cached_property
     def manual(self) -> list[Sighting]:
-        """A run triggered now and, where this Airflow has them, one with no logical date."""
-        manual_runs = [ManualRun(), ManualRun(dateless=True)][: 1 if self.pipeline.airflow == 2 else 2]
+        """A run that is triggered now and, if there is no schedule to bring them, runs for the awkward days."""
+        manual_runs = [ManualRun()]
         if not self.pipeline.schedule.makes_runs:
             manual_runs += map(ManualRun, windows.awkward_days(to_instant(self.bench.now)))
-        # With `since` at now, no scheduled run stands in the manual run's way.
-        bare = replace(windows.only_schedule(self.scenario), since=self.bench.now)
-        sightings = (seen for run in manual_runs for seen in self.sight(replace(bare, manual_runs=(run,))))
-        return _distinct(sightings)
+        return _distinct(seen for run in manual_runs for seen in self.triggered(run))
 
     @cached_property
     def picked(self) -> list[Sighting]:

@@ -8,15 +8,16 @@ from dagtui.model.pipeline import Task, TaskKind
 from dagtui.model.reasons import Cause
 from dagtui.model.states import State
 
+_OVERRULED = (Cause.GATED, Cause.NOT_CHOSEN)  # a latest-only gate is a branch that picks nothing
+
 
 def find(survey: Survey) -> Iterator[Problem]:
     for gate, seen in survey.closings:
         for task in survey.graph.below(gate.task_id):
             if not (_should_survive(survey, task) and seen.has(task.task_id, State.SKIPPED)):
                 continue
-            reasons = [instance.reason for instance in seen.instances(task.task_id)]
-            causes = (label for reason in reasons if reason.cause is Cause.GATED for label in reason.because)
-            if any(label.partition("[")[0] == gate.task_id for label in causes):
+            reasons = (one.reason for one in seen.instances(task.task_id) if one.reason.cause in _OVERRULED)
+            if any(label.partition("[")[0] == gate.task_id for reason in reasons for label in reason.because):
                 message = (
                     f"{task.task_id} is skipped when {gate.task_id} closes, "
                     f"although its trigger rule is {task.trigger_rule}."

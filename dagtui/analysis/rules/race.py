@@ -14,7 +14,9 @@ def find(survey: Survey) -> Iterator[Problem]:
             continue
         racing.add(task.task_id)
         instance = next((one for one in seen.instances(task.task_id) if one.reason.race), None)
-        if instance and racing.isdisjoint(task.upstream):  # a task below a race only inherits it
+        rival = (instance.reason.race or "").partition("[")[0] if instance else ""
+        # A task below a race only inherits it, and one beside a failure is meant to be stopped by fail_fast.
+        if instance and racing.isdisjoint(task.upstream) and survey.graph.is_above(rival, task.task_id):
             yield Problem(
                 f"{task.task_id} ends as {instance.state} here, but in real Airflow that depends on "
                 f"when {instance.reason.race} ends.",

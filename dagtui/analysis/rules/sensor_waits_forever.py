@@ -92,7 +92,7 @@ def _first_in_vain(
             return Problem(
                 f"{sensor} waits for a run of {other.dag_id} at {instant_words(date)} in {run_name(seen.run)}, "
                 f"but that DAG's schedule, {schedule.summary}, makes none then.",
-                f"Set execution_delta or execution_date_fn to reach one of its dates, such as {instant_words(nearest)}.",
+                f"Make execution_delta or execution_date_fn give a date that it has, like {instant_words(nearest)}.",
                 seen,
                 survey.graph.tasks[sensor],
                 doubts=other.partial,

@@ -11,31 +11,36 @@ from dagtui.drawing.dates import run_name
 from dagtui.drawing.text import listed, shorten
 from dagtui.model.pipeline import Task
 from dagtui.model.reasons import Cause, Reason
+from dagtui.model.scenario import ManualRun
 from dagtui.model.states import RunType, State
 
 _MOST_RUNS_EXPLAINED = 4  # for each task
 
 
 def find(survey: Survey) -> Iterator[Problem]:
+    sightings = [*survey.sightings, *survey.triggered(ManualRun(dateless=True))]
     for task in survey.pipeline.tasks:
-        # A task that fails because another has failed, such as a watcher, is not the mistake.
-        first_to_fail = (seen for seen in survey.where(task.task_id, State.FAILED) if not _follows_failure(task, seen))
+        first_to_fail = (seen for seen in sightings if _fails_first(task, seen))
         places = set()
         for seen in islice(first_to_fail, _MOST_RUNS_EXPLAINED):
             reason = next(one.reason for one in seen.instances(task.task_id) if one.state is State.FAILED)
-            if reason.source in places or _is_meant(survey, task, seen, reason):
+            if reason.source in places:
                 continue
             places.add(reason.source)
-            if words := _words(task, seen, reason):
+            if not _is_meant(survey, task, seen, reason) and (words := _words(task, seen, reason)):
                 yield Problem(*words, seen, task, reason.source, (*seen.doubts, *reason.doubts))
 
 
-def _follows_failure(task: Task, seen: Sighting) -> bool:
-    return any(seen.has(parent, State.FAILED, State.UPSTREAM_FAILED) for parent in task.upstream)
+def _fails_first(task: Task, seen: Sighting) -> bool:
+    """A task that fails because another has failed, such as a watcher, is not the mistake."""
+    broken = (seen.has(parent, State.FAILED, State.UPSTREAM_FAILED) for parent in task.upstream)
+    return seen.has(task.task_id, State.FAILED) and not any(broken)
 
 
 def _is_meant(survey: Survey, task: Task, seen: Sighting, reason: Reason) -> bool:
     """A `raise` on a side that we picked, or a run that lacks the conf which whoever triggers it would give."""
+    if reason.cause is not Cause.RAISED:
+        return False
     if seen.doubts and reason.source and survey.bench.reader.is_raise(reason.source):
         return True
     made_up = seen.run.run_type is RunType.MANUAL and not survey.scenario.manual_runs

@@ -11,7 +11,7 @@ def on_weekdays(logical_date):
 
 
 def gated(dag_id, rule, *, hard, condition=on_weekdays):
-    with DAG(dag_id, schedule="@daily", start_date=datetime(2026, 1, 1), catchup=False) as dag:
+    with DAG(dag_id, schedule_interval="@daily", start_date=datetime(2026, 1, 1), catchup=False) as dag:
         gate = ShortCircuitOperator(task_id="gate", python_callable=condition, ignore_downstream_trigger_rules=hard)
         last = EmptyOperator(task_id="last", trigger_rule=rule)
         gate >> EmptyOperator(task_id="work") >> last
@@ -23,3 +23,8 @@ soft_cleanup = gated("soft_cleanup", "all_done", hard=False)
 undecided_cleanup = gated("undecided_cleanup", "none_failed", hard=True, condition=lambda: warehouse_client.count())
 leaking = gated("leaking", "none_failed", hard=False)
 tight = gated("tight", "none_failed_min_one_success", hard=False)
+
+for dag_id, rule in (("racing", "one_success"), ("waiting_for_all", "none_failed_min_one_success")):
+    with DAG(dag_id, schedule_interval="@daily", start_date=datetime(2026, 1, 1), catchup=False):
+        gate = ShortCircuitOperator(task_id="gate", python_callable=on_weekdays)
+        [gate, EmptyOperator(task_id="other")] >> EmptyOperator(task_id="last", trigger_rule=rule)

@@ -7,7 +7,7 @@ from airflow.operators.python import BranchPythonOperator
 
 
 def diamond(dag_id, choose, rule):
-    with DAG(dag_id, schedule="@daily", start_date=datetime(2026, 1, 1), catchup=False) as dag:
+    with DAG(dag_id, schedule_interval="@daily", start_date=datetime(2026, 1, 1), catchup=False) as dag:
         sides = [EmptyOperator(task_id="left"), EmptyOperator(task_id="right")]
         join = EmptyOperator(task_id="join", trigger_rule=rule)
         BranchPythonOperator(task_id="choose", python_callable=choose) >> sides >> join >> EmptyOperator(task_id="end")

@@ -9,7 +9,7 @@ from airflow.operators.python import ShortCircuitOperator
 
 def gated(dag_id, schedule, condition, **settings):
     settings.setdefault("start_date", datetime(2026, 1, 1))
-    with DAG(dag_id, schedule=schedule, catchup=False, **settings) as dag:
+    with DAG(dag_id, schedule_interval=schedule, catchup=False, **settings) as dag:
         gate = ShortCircuitOperator(task_id="gate", python_callable=condition)
         gate >> EmptyOperator(task_id="job") >> EmptyOperator(task_id="after")
     return dag
@@ -54,7 +54,7 @@ by_param = gated("by_param", "@daily", when_asked, params={"full": False})
 by_variable = gated("by_variable", "@daily", when_switched_on)
 ended = gated("ended", "@daily", on_sunday, end_date=datetime(2025, 1, 1))
 
-with DAG("unpicked_side", schedule="@monthly", start_date=datetime(2026, 1, 1), catchup=False):
+with DAG("unpicked_side", schedule_interval="@monthly", start_date=datetime(2026, 1, 1), catchup=False):
 
     @task.branch
     def choose(logical_date=None):
@@ -62,5 +62,5 @@ with DAG("unpicked_side", schedule="@monthly", start_date=datetime(2026, 1, 1), 
 
     choose() >> [EmptyOperator(task_id="close_month"), EmptyOperator(task_id="carry_on")]
 
-with DAG("failure_handler", schedule="@daily", start_date=datetime(2026, 1, 1), catchup=False):
+with DAG("failure_handler", schedule_interval="@daily", start_date=datetime(2026, 1, 1), catchup=False):
     EmptyOperator(task_id="work") >> EmptyOperator(task_id="alert", trigger_rule="one_failed")

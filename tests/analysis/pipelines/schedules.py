@@ -9,7 +9,7 @@ LONDON = pendulum.datetime(2026, 1, 1, tz="Europe/London")
 
 
 def plain(dag_id, schedule, start, catchup=False):
-    with DAG(dag_id, schedule=schedule, start_date=start, catchup=catchup) as dag:
+    with DAG(dag_id, schedule_interval=schedule, start_date=start, catchup=catchup) as dag:
         EmptyOperator(task_id="work")
     return dag
 

@@ -1,0 +1,87 @@
+import json
+import subprocess
+
+import pytest
+
+FEBRUARY = "--now 2026-02-01T12:00 --until 2026-02-15T12:00"
+PIPELINE = """\
+from datetime import datetime
+from airflow import DAG
+from airflow.operators.empty import EmptyOperator
+from airflow.operators.python import ShortCircuitOperator
+from days import DAYS
+with DAG("etl", schedule="0 6 * * *", start_date=datetime(2026, 2, 1), catchup=True):
+    gate = ShortCircuitOperator(task_id="gate", python_callable=lambda logical_date: logical_date.isoweekday() in DAYS)
+    gate >> EmptyOperator(task_id="_load_")
+"""
+
+
+def git(*arguments):
+    settings = ["-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    subprocess.run(["git", *settings, *arguments], check=True, capture_output=True)
+
+
+@pytest.fixture
+def repository(folder):
+    (folder / "dags/etl.py").write_text(PIPELINE)
+    (folder / "dags/days.py").write_text("DAYS = {1, 2, 3, 4, 5}\n")
+    (folder / ".gitattributes").write_text("days.py export-ignore\n")
+    git("init", "--initial-branch=main")
+    git("add", ".")
+    git("commit", "--message=Start")
+    return folder
+
+
+def contents(folder):
+    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
+
+
+def test_a_change_in_a_helper_shows_by_task_and_the_repository_is_untouched(dagtui, repository):
+    (repository / "dags/days.py").write_text("DAYS = {1, 2, 3, 4}\n")
+    before = contents(repository)
+    result = dagtui(f"diff dags --against main {FEBRUARY}")
+    assert contents(repository) == before
+    assert result.code == 1
+    assert "_load_: success → skipped in 2 of 15 runs: 2026-02-06 06:00 and 2026-02-13 06:00." in result.out
+
+
+def test_ignored_files_are_on_both_sides(dagtui, repository):
+    git("rm", "--cached", "dags/days.py")
+    (repository / ".gitignore").write_text("days.py\n")
+    git("commit", "--message=Keep the days out")
+    result = dagtui(f"diff dags {FEBRUARY}")
+    assert (result.code, result.out) == (0, "No differences in 1 pipeline, from HEAD to dags.\n")
+
+
+def test_a_new_file_is_a_new_pipeline(dagtui, repository):
+    (repository / "dags/new.py").write_text(PIPELINE.replace('"etl"', '"new"'))
+    (dag,) = json.loads(dagtui("diff dags/new.py --against main --format json").out)["dags"]
+    assert (dag["dag_id"], dag["status"]) == ("new", "added")
+
+
+def test_an_upgrade_shifts_dates_flips_gates_and_stops_a_file(dagtui, repository):
+    (repository / "dags/old.py").write_text(PIPELINE.replace('"etl", schedule', '"old", schedule_interval'))
+    document = json.loads(dagtui(f"diff dags --against-airflow 3 {FEBRUARY} --format json").out)
+    etl, old = document["dags"]
+    assert {change["kind"]: change["count"] for change in etl["runs"]} == {"added": 1, "logical_date": 14}
+    flips = {(change["before"], change["after"]): change["count"] for change in etl["states"]}
+    assert flips == {("success", "skipped"): 2, ("skipped", "success"): 2}
+    assert old["status"] == "stops_loading"
+    assert [(error["side"], error["line"]) for error in document["errors"]] == [("after", 6)]
+
+
+def test_markdown_keeps_names_as_text_and_tells_of_moved_runs(dagtui, repository):
+    (repository / "dags/later.py").write_text(PIPELINE.replace("0 6", "0 7").replace("_load_", "send"))
+    out = dagtui(f"diff dags/later.py --against dags/etl.py {FEBRUARY} --format markdown").out
+    assert "- 15 runs moved: that of 2026-02-02 06:00 starts at 2026-02-02 07:00, not 2026-02-02 06:00" in out
+    assert "- Tasks that are gone: \\_load\\_." in out
+
+
+@pytest.mark.parametrize(
+    ("against", "words"),
+    [("mian", "neither a path nor a git ref"), ("--help", "neither a path"), ("dags", "both a git ref and a path")],
+)
+def test_a_ref_that_is_unclear_is_refused(dagtui, repository, against, words):
+    git("branch", "dags")
+    result = dagtui(["diff", "dags", f"--against={against}"])
+    assert (result.code, words in result.err) == (2, True)
