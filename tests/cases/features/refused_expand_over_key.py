@@ -1,0 +1,21 @@
+"""Only a whole result can be expanded over."""
+
+# case: now=2026-02-05T12:00:00+00:00 airflow=2,3
+from datetime import datetime
+
+from airflow import DAG
+from airflow.decorators import task
+from airflow.exceptions import AirflowSkipException
+
+
+def act(step):
+    if step == "fail":
+        raise ValueError("planned")
+    if step == "skip":
+        raise AirflowSkipException("planned")
+    return step
+
+
+with DAG("refused_expand_over_key", schedule="@daily", start_date=datetime(2026, 2, 1), catchup=False):
+    tables = task(task_id="tables", multiple_outputs=True)(lambda: {"names": ["a"]})()
+    task(act).expand(step=tables["names"])

@@ -1,0 +1,26 @@
+"""A task's result cannot be looped over while the file loads."""
+
+# case: now=2026-02-05T12:00:00+00:00 airflow=2,3
+from datetime import datetime
+
+from airflow import DAG
+from airflow.decorators import task
+from airflow.exceptions import AirflowSkipException
+from airflow.operators.python import PythonOperator
+
+
+def act(step):
+    if step == "fail":
+        raise ValueError("planned")
+    if step == "skip":
+        raise AirflowSkipException("planned")
+    return step
+
+
+def does(name, step="ok", **options):
+    return PythonOperator(task_id=name, python_callable=act, op_args=[step], **options)
+
+
+with DAG("refused_iterating_result", schedule="@daily", start_date=datetime(2026, 2, 1), catchup=False):
+    for name in task(task_id="names")(lambda: ["a"])():
+        does(name)

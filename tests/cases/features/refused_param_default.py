@@ -1,0 +1,17 @@
+"""A param's default must fit its schema."""
+
+# case: now=2026-02-05T12:00:00+00:00 airflow=2,3
+from datetime import datetime
+
+from airflow import DAG
+from airflow.models.param import Param
+from airflow.providers.standard.operators.empty import EmptyOperator
+
+with DAG(
+    "refused_param_default",
+    schedule="@daily",
+    start_date=datetime(2026, 2, 1),
+    catchup=False,
+    params={"size": Param("big", type="integer")},
+):
+    EmptyOperator(task_id="work")

@@ -1,0 +1,10 @@
+"""There is no such preset."""
+
+# case: now=2026-02-05T12:00:00+00:00 airflow=2,3
+from datetime import datetime
+
+from airflow import DAG
+from airflow.operators.empty import EmptyOperator
+
+with DAG("refused_preset", schedule="@fortnightly", start_date=datetime(2026, 2, 1)):
+    EmptyOperator(task_id="work")

@@ -1,0 +1,10 @@
+"""An operator takes no unknown argument."""
+
+# case: now=2026-02-05T12:00:00+00:00 airflow=2,3
+from datetime import datetime
+
+from airflow import DAG
+from airflow.operators.empty import EmptyOperator
+
+with DAG("refused_unknown_argument", schedule="@daily", start_date=datetime(2026, 2, 1), catchup=False):
+    EmptyOperator(task_id="work", retrys=2)

@@ -1,0 +1,1 @@
+"""Random cases. The same seed gives the same file."""
