@@ -73,6 +73,9 @@ class _Commands(click.Group):
         except DagtuiError as error:
             warn(f"Error: {error}")
             ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except UnicodeEncodeError:
+            warn("Error: a path, a Variable or an environment variable holds bytes that are not UTF-8 text.")
+            ctx.exit(2)
         except (KeyboardInterrupt, BrokenPipeError) as ending:
             raise _QuietEnd(ending) from None
 

@@ -9,6 +9,8 @@ _PIPE_CLOSED = 141
 
 
 def main() -> None:
+    if sys.stdout is None:
+        sys.exit(_PIPE_CLOSED)
     try:
         if _NEED_NO_WORKER.isdisjoint(sys.argv[1:]) and "_DAGTUI_COMPLETE" not in os.environ:
             from dagtui.client.launch import start_early

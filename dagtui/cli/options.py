@@ -50,7 +50,7 @@ _PARAMETERS = (
     click.option("--env", type=values.SHELL_PAIR, multiple=True, help="Set a variable, or pass on the shell's."),
     click.option("--force", "forced", type=values.FORCED, multiple=True, help="success, fail, skip, open or close."),
     click.option("--pick", "picked", type=values.PICKED, multiple=True, help="What a branch follows."),
-    click.option("--allow", multiple=True, metavar="PACKAGE", help="Really import this installed package."),
+    click.option("--allow", type=values.PACKAGES, multiple=True, help="Really import this installed package."),
     click.option("--scenario", "scenario_file", type=_FILE, help="Default: dagtui.toml or [tool.dagtui]."),
 )
 
@@ -107,7 +107,7 @@ def _take_request(options: dict[str, Any], for_visitors: bool) -> Request:
         variables=saved.variables | _variables(options),
         env=saved.env | {name: os.environ[name] if value is None else value for name, value in env.items()},
     )
-    packages = tuple(name.strip() for names in options.pop("allow") for name in names.split(","))
+    packages = tuple(name for names in options.pop("allow") for name in names)
     return Request(path, options.pop("dag_id"), scenario, file, file != named_file, Trust(allowed_packages=packages))
 
 

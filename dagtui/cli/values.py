@@ -1,13 +1,15 @@
 """The kinds of value that options take."""
 
-import json
 import os
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import click
+import msgspec
 
+from dagtui.cli.output import warn
 from dagtui.model.errors import UsageError
 from dagtui.model.limits import MOST_RUNS
 from dagtui.model.scenario import Choice, Forced, ManualRun
@@ -42,9 +44,9 @@ def _manual_run(text: str) -> ManualRun:
 def _json_object(text: str) -> dict[str, Any]:
     advice = """Write an object, like '{"key": "value"}'."""
     try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"It is not JSON: {error}. {advice}") from error
+        value = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UsageError(f"{error}. {advice}") from error
     if not isinstance(value, dict):
         raise UsageError(advice)
     return value
@@ -60,8 +62,8 @@ def _pair(text: str) -> tuple[str, str]:
 def _param(text: str) -> tuple[str, Any]:
     key, value = _pair(text)
     try:
-        return key, json.loads(value)
-    except (ValueError, RecursionError):
+        return key, msgspec.json.decode(value)
+    except (msgspec.DecodeError, RecursionError):
         return key, {"True": True, "False": False}.get(value, value)
 
 
@@ -86,6 +88,20 @@ def _picked(text: str) -> Forced:
     return Forced(task_id, Choice.PICK, tuple(filter(None, map(str.strip, picks.split(",")))))
 
 
+def _packages(text: str) -> tuple[str, ...]:
+    from importlib.util import find_spec
+
+    names = tuple(name.strip() for name in text.split(","))
+    for name in names:
+        package = name.partition(".")[0]
+        if not package.isidentifier():
+            raise UsageError(f"{name!r} is not a name that Python can import.")
+        if package not in sys.modules and find_spec(package) is None:
+            warn(f"Warning: {package} is not installed beside dagtui, so --allow cannot load it.")
+    return names
+
+
+PACKAGES = _Parsed("package", _packages)
 FORCED = _Parsed("task=outcome", _forced)
 PICKED = _Parsed("task=a,b", _picked)
 TIME = _Parsed("time", parse_time)

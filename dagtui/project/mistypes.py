@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dagtui.model.pipeline import Pipeline
-from dagtui.model.scenario import Forced, RuleChange, Scenario
+from dagtui.model.scenario import Choice, Forced, RuleChange, Scenario
 from dagtui.project.naming import nearest
 from dagtui.project.texts import skim
+
+_DECISIONS = (Choice.PICK, Choice.OPEN, Choice.CLOSE)
 
 
 class Mistype(NamedTuple):
@@ -37,7 +39,12 @@ def mistyped_ids(scenario: Scenario, pipelines: Sequence[Pipeline], file: Path |
         problem = f"{change.dag_id} has no task" if change.dag_id else "There is no task"
         if change.task_id not in task_ids:
             yield mistype(problem, change.task_id, task_ids, certain)
-        elif isinstance(change, Forced):
+        elif isinstance(change, Forced) and change.choice in _DECISIONS:
+            deciders = {task.task_id for pipeline in meant for task in pipeline.tasks if task.kind.decides}
+            if change.task_id not in deciders:
+                yield mistype(
+                    "Only a branch or a gate can pick, open or close, and not", change.task_id, deciders, certain
+                )
             yield from (mistype(problem, pick, known, certain) for pick in change.picks if pick not in known)
 
 

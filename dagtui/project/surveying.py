@@ -1,9 +1,11 @@
 """Which DAG folders a path stands for, and what each of them settles for its files."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from dagtui.model.errors import UsageError
 from dagtui.model.project import PipelineFile
 from dagtui.project import layout
 from dagtui.project.config import configured_folder, find_config, read_config
@@ -55,6 +57,8 @@ class DagFolder:
         return self
 
     def describe(self, source: SourceFile, alone: bool) -> PipelineFile:
+        if re.search(r"[\udc80-\udcff]", str(source.path)):
+            raise UsageError(f"The name {str(source.path)!a} is not UTF-8 text. Rename it.")
         airflow, why = self._settled or source.version or self._fallback
         if alone:
             return PipelineFile(str(source.path), airflow, why)

@@ -66,6 +66,12 @@ def test_odd_paths(tmp_path):
     assert {dag["file"] for dag in json.loads(process.communicate()[0])["dags"]} == {str(file)}
 
 
+def test_no_file_of_the_current_folder_runs_outside_the_seal(tmp_path):
+    (tmp_path / "click.py").write_text("open('ran', 'w')")
+    assert start("--version", cwd=tmp_path).communicate()[0].startswith("dagtui")
+    assert not (tmp_path / "ran").exists()
+
+
 def test_completion(dagtui):
     assert "_DAGTUI_COMPLETE=bash_complete" in dagtui("completion", "bash").out
     words = {"_DAGTUI_COMPLETE": "bash_complete", "COMP_WORDS": "dagtui run --form", "COMP_CWORD": "2"}
