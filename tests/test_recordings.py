@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from dagtui.cli.main import cli
+from dagtui.cli.group import cli
 from tests.oracle.cases import find_cases, find_recordings
 from tests.oracle.comparison import arguments, difference_in_runs, first_difference
 
