@@ -10,6 +10,7 @@ from dagtui.model.pipeline import Pipeline
 from dagtui.model.reasons import RunDetail
 from dagtui.model.states import Outcome, State
 
+_SCHEDULE_WORDS = ("schedule", "cron", "interval", "env", "stage", "prod", "deploy")
 _Mark = Literal["assumed", "undecided"]
 
 
@@ -60,6 +61,10 @@ def _doubts_by_task(run: RunDetail) -> dict[str, tuple[Doubt, ...]]:
 
 
 def unset_inputs(pipeline: Pipeline) -> list[Input]:
-    """The Variables and environment variables that the file read as it loaded, and that nobody supplied."""
+    """The Variables and environment variables that the file read as it loaded, and that nobody supplied.
+
+    Those most likely to choose a schedule come first.
+    """
     kinds = (DoubtKind.VARIABLE, DoubtKind.ENVIRONMENT)
-    return [read for read in pipeline.inputs if read.kind in kinds and read.status is not InputStatus.SUPPLIED]
+    unset = (read for read in pipeline.inputs if read.kind in kinds and read.status is not InputStatus.SUPPLIED)
+    return sorted(unset, key=lambda read: not any(word in read.name.lower() for word in _SCHEDULE_WORDS))

@@ -6,8 +6,7 @@ import sys
 from collections.abc import Iterable
 
 from dagtui.cli.caveats import Caveat
-from dagtui.cli.notes import history_notes, version_words
-from dagtui.cli.output import warn
+from dagtui.cli.notes import history_notes, warn_beside_data
 from dagtui.cli.selection import Selection
 from dagtui.cli.streaming import RunEncoder
 from dagtui.drawing.text import plain
@@ -34,9 +33,7 @@ class CsvWriter:
             sys.stdout.write("".join(runs))
 
     def end(self, history: History, caveats: list[Caveat]) -> None:
-        sys.stdout.flush()
-        for note in (f"{version_words(history.pipeline)}.", *history_notes(history, caveats)):
-            warn(f"{history.pipeline.dag_id}: {note}")
+        warn_beside_data(history.pipeline, history_notes(history, caveats))
 
     def close(self, selection: Selection) -> None:
         sys.stdout.flush()

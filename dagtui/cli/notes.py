@@ -1,9 +1,11 @@
 """The sentences that go with an output: which Airflow it used, and what it could not know."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from datetime import UTC, tzinfo
 
 from dagtui.cli.caveats import Caveat, unset_inputs
+from dagtui.cli.output import warn
 from dagtui.drawing.doubts import doubt_words, source_words, supplying_option
 from dagtui.drawing.runs import empty_words, halt_words, partial_words
 from dagtui.drawing.text import listed, plain
@@ -16,6 +18,13 @@ _MOST_CAUSES = 8
 
 def version_words(pipeline: Pipeline) -> str:
     return f"Airflow {pipeline.airflow}, because {plain(pipeline.airflow_why)}"
+
+
+def warn_beside_data(pipeline: Pipeline, notes: Iterable[str]) -> None:
+    """For a format that has no place for sentences."""
+    sys.stdout.flush()
+    for note in (f"{version_words(pipeline)}.", *notes):
+        warn(f"{pipeline.dag_id}: {note}")
 
 
 def pipeline_notes(pipeline: Pipeline) -> Iterator[str]:

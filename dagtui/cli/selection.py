@@ -86,6 +86,11 @@ def _named_like_their_file(pipelines: list[Pipeline]) -> list[Pipeline]:
     return [pipeline for pipeline in pipelines if pipeline.dag_id == PurePath(pipeline.file).stem]
 
 
+def require(name: str, known: list[str], problem: str) -> None:
+    if name not in known:
+        raise UsageError(f"{problem} {name!r}.{nearest(name, known) or choices(known)}")
+
+
 def choices(names: list[str]) -> str:
     """The tail of an error message that lists what there is."""
     more = f", and {len(names) - _MOST_NAMES_LISTED:,} more" if len(names) > _MOST_NAMES_LISTED else ""

@@ -11,7 +11,7 @@ from dagtui.cli.locating import locate_run
 from dagtui.cli.notes import pipeline_notes
 from dagtui.cli.options import Request, ascii_option, shared_options
 from dagtui.cli.printing import Page
-from dagtui.cli.selection import choices, only_pipeline, select
+from dagtui.cli.selection import only_pipeline, require, select
 from dagtui.client.simulator import Simulator
 from dagtui.drawing.dates import run_name
 from dagtui.drawing.glyphs import MUTED, glyphs_for
@@ -20,13 +20,11 @@ from dagtui.drawing.remedies import Action, Remedy, remedies
 from dagtui.drawing.runs import run_words
 from dagtui.drawing.text import plain, plain_lines
 from dagtui.drawing.why import why_lines
-from dagtui.model.errors import UsageError
 from dagtui.model.instant import to_iso
 from dagtui.model.pipeline import Pipeline
 from dagtui.model.reasons import RunDetail
 from dagtui.model.scenario import Choice
 from dagtui.model.timeline import Run
-from dagtui.project.naming import nearest
 
 _LOG_LINES = 20
 
@@ -49,7 +47,7 @@ def why(request: Request, label: str | None, moment: datetime | None, whole_log:
         selection = select(simulator, request)
         pipeline = only_pipeline(selection, label and label.partition("[")[0])
         if label is not None:
-            _require(
+            require(
                 label.partition("[")[0], [task.task_id for task in pipeline.tasks], f"{pipeline.dag_id} has no task"
             )
         history, index = locate_run(simulator, pipeline, request.scenario, moment)
@@ -57,7 +55,7 @@ def why(request: Request, label: str | None, moment: datetime | None, whole_log:
     pipeline, run, outcome = history.pipeline, history.timeline[index], history.outcome(index)
     assert outcome is not None
     if label is not None and "[" in label:
-        _require(label, list(detail.tasks), "This run has no instance")
+        require(label, list(detail.tasks), "This run has no instance")
 
     page = Page(ascii_only)
     page.heading(pipeline, history.now, selection.zone)
@@ -70,11 +68,6 @@ def why(request: Request, label: str | None, moment: datetime | None, whole_log:
         page.print(_log(detail, label, whole_log))
     page.notes([run_words(pipeline, outcome, detail.refusal), *pipeline_notes(pipeline)])
     return selection.finish()
-
-
-def _require(name: str, known: list[str], problem: str) -> None:
-    if name not in known:
-        raise UsageError(f"{problem} {name!r}.{nearest(name, known) or choices(known)}")
 
 
 def _every_task(detail: RunDetail, zone: tzinfo, ascii_only: bool) -> Iterator[Text]:

@@ -60,6 +60,12 @@ def test_graph_in_each_format(dagtui):
     assert "train_model" in "".join(ElementTree.fromstring(graph("--format", "svg")).itertext())
 
 
+def test_graph_can_focus_on_one_task(dagtui):
+    drawn = dagtui("graph", samples_folder() / "day_parity.py", "--focus", "odd_load", "--direction", "right").out
+    assert any("even_or_odd" in line and "odd_load" in line for line in drawn.splitlines())
+    assert "even_load" not in drawn
+
+
 def test_times_are_shown_in_the_zone_that_they_are_typed_in(dagtui, write_dag, monkeypatch):
     monkeypatch.setenv("AIRFLOW__CORE__DEFAULT_TIMEZONE", "Asia/Tokyo")
     file = write_dag("etl", 'EmptyOperator(task_id="a")')
