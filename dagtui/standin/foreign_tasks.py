@@ -1,16 +1,31 @@
-"""Operators and task groups from packages that are not loaded."""
+"""Operators, task groups and DAGs whose classes come from packages that are not loaded."""
 
+import ast
 import re
 from functools import cache
+from types import FrameType
 from typing import Any
 
 from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.simulation.usercode.adapters import inherited
+from dagtui.simulation.usercode.frames import user_files
+from dagtui.simulation.usercode.syntax import span_at, tree_of
+from dagtui.standin.dag import DAG
+from dagtui.standin.groups import TaskGroup
+from dagtui.standin.operators.external import ExternalBranch, ExternalGate, ExternalOperator, ExternalSensor
+from dagtui.standin.scopes import scopes
 
 _OPERATOR_NAME = re.compile(r"[A-Z]\w*(Operator|Sensor)(Async|V\d+)?$")
-_BRANCH = re.compile(r"(^|[a-z0-9A-Z])Branch(?=[A-Z])")
+_BRANCH = re.compile(r"Branch(?=[A-Z])")
 _VERSION_CONTROL = re.compile(r"Git|Create|Delete|Merge|Repo")  # where a branch is a thing, not a choice
 _GATE = re.compile(r"ShortCircuit|Approval|Skip(?=[A-Z])")
+_GROUP_ARGUMENTS = ("group_id", "dag", "parent_group", "default_args", "prefix_group_id")
+_DAG_ARGUMENTS = ("dag_id", "description", "schedule", "schedule_interval", "start_date", "end_date", "catchup")
+
+
+class _OpenOperatorClass(type):
+    def __getattr__(cls, name: str) -> Any:
+        return inherited(cls, name, Doubt(DoubtKind.EXTERNAL, cls.__name__))
 
 
 def is_operator_name(name: str) -> bool:
@@ -19,12 +34,8 @@ def is_operator_name(name: str) -> bool:
 
 @cache
 def operator_class(path: str) -> Any:
-    """Its name tells whether it waits, decides or only works."""
-    from dagtui.standin.deciders import ExternalBranch, ExternalGate, ExternalSensor
-    from dagtui.standin.operators.base import ExternalOperator
-
+    """Its name tells whether it decides, waits or only works."""
     module, _, name = path.rpartition(".")
-    doubt = Doubt(DoubtKind.EXTERNAL, name)
     base: type = ExternalOperator
     if _BRANCH.search(name) and not _VERSION_CONTROL.search(name):
         base = ExternalBranch
@@ -32,20 +43,36 @@ def operator_class(path: str) -> Any:
         base = ExternalGate
     elif "Sensor" in name or ".sensors" in module:
         base = ExternalSensor
-
-    def attribute(owner: object, attribute: str) -> Any:
-        return inherited(owner, attribute, doubt)
-
-    return _open_metaclass(type(base))(name, (base,), {"__module__": module, "__getattr__": attribute})
+    return _OpenOperatorClass(name, (base,), {"__module__": __name__})
 
 
-@cache
-def _open_metaclass(metaclass: type) -> type:
-    def attribute(owner: type, attribute: str) -> Any:
-        return inherited(owner, attribute, Doubt(DoubtKind.EXTERNAL, owner.__name__))
+def defines_an_operator(frame: FrameType) -> bool:
+    """Whether the class statement that is running looks like an operator's, whatever its base is called."""
+    source = user_files.get(frame.f_code.co_filename, b"")
+    if b"task_id" not in source and b"context" not in source:
+        return False
+    tree = tree_of(frame.f_code.co_filename)
+    definition = tree.node_at(span_at(frame.f_code, frame.f_lasti))
+    outward = (definition, *tree.ancestors(definition)) if definition else ()
+    if (statement := next((node for node in outward if isinstance(node, ast.ClassDef)), None)) is None:
+        return False
+    methods = (node for node in statement.body if isinstance(node, ast.FunctionDef))
+    if any(each.name in ("execute", "poke") and [a.arg for a in each.args.args][1:] == ["context"] for each in methods):
+        return True
+    calls = tree.calls_by_name.get(statement.name, ())
+    return any(word.arg == "task_id" for call in calls for word in call.keywords) and bool(scopes.dags or b"DAG" in source)
 
-    return type("ForeignOperatorClass", (metaclass,), {"__getattr__": attribute})
 
-
-def foreign_group(path: str, keywords: dict[str, Any]) -> Any:
-    return None
+def foreign_container(path: str, keywords: dict[str, Any]) -> DAG | TaskGroup | None:
+    """A group or a DAG that a package would fill. One task stands for whatever it would put there."""
+    name = path.rpartition(".")[2]
+    container: DAG | TaskGroup
+    if "group_id" in keywords and "group" in name.lower() and (scopes.dags or keywords.get("dag")):
+        container = TaskGroup(**{key: keywords[key] for key in _GROUP_ARGUMENTS if key in keywords})
+        operator_class(path)(task_id="tasks", dag=container.dag, task_group=container)
+    elif "dag_id" in keywords and name[:1].isupper() and name.endswith(("Dag", "DAG")):
+        container = DAG(**{key: keywords[key] for key in (*_DAG_ARGUMENTS, "default_args") if key in keywords})
+        operator_class(path)(task_id="tasks", dag=container)
+    else:
+        return None
+    return container

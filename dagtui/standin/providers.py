@@ -16,7 +16,8 @@ from dagtui.simulation.usercode.reach import habits_of
 from dagtui.simulation.usercode.unknown import Unknown, meet, shaped_by
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
-from dagtui.standin.foreign_tasks import foreign_group, is_operator_name, operator_class
+from dagtui.standin.foreign_tasks import defines_an_operator, foreign_container, is_operator_name, operator_class
+from dagtui.standin.operators.base import BaseOperator
 
 _EXCEPTION_NAME = re.compile(r"[A-Z]\w*(Error|Exception|Warning)$|(Error|Exception)$")
 _CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]")
@@ -40,6 +41,13 @@ class Placeholder(Unknown):
         habits = habits_of(frame.f_code)
         return [name for name in habits.names if name not in frame.f_globals and not hasattr(builtins, name)]
 
+    def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
+        if any(isinstance(base, type) and issubclass(base, BaseOperator) for base in bases):
+            return ()  # a mixin, which must not take the operator's arguments
+        if self is bases[0] and self._dagtui_path and defines_an_operator(sys._getframe(1)):
+            return (operator_class(self._dagtui_path),)
+        return super().__mro_entries__(bases)
+
     def _dagtui_attribute(self, name: str) -> Any:
         if not self._dagtui_path:
             return self._dagtui_derive()
@@ -53,10 +61,11 @@ class Placeholder(Unknown):
                 return operator_class(owner).partial(**keywords)
             if "task_id" in keywords:
                 return operator_class(path or doubt.name)(**keywords)
-            if "group_id" in keywords and (group := foreign_group(path, keywords)):
+            if container := foreign_container(path, keywords):
                 shaped_by(self)
-                return group
-            if any(value is sys._getframe(2).f_globals for value in (*arguments, *keywords.values())):
+                return container
+            caller = sys._getframe(2)
+            if any(value is caller.f_globals for value in (*arguments, *keywords.values())):
                 shaped_by(self)  # a factory, given `globals()` to put its DAGs in
         if doubt.kind is DoubtKind.CONNECTION:
             doubt = _connection_of(doubt, keywords)

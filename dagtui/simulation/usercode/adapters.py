@@ -66,7 +66,7 @@ def exception_class(doubt: Doubt) -> type:
 
 
 def decorate(target: Any, doubt: Doubt) -> Any:
-    """Under an unknown decorator a function still runs, on the assumption that the decorator leaves its result alone."""
+    """Under an unknown decorator a function still runs, and its result is assumed to be left alone."""
     if not isinstance(target, FunctionType):
         return target
 

@@ -19,6 +19,7 @@ from dagtui.simulation.usercode.world import world
 
 _TICK = 0.1
 _IDLE_SHARE = 0.01  # of the processor: below it the call is waiting, not starved by a busy machine
+_MOST_STARVING = 5  # times its budget, that a starved task may take by the wall clock
 
 
 class _Evictor:
@@ -74,7 +75,8 @@ class _Timer:
     def _check(self, running: FrameType) -> None:
         allowed = limits.LOAD_SECONDS if world.loading else limits.TASK_SECONDS
         waited, worked = real_seconds() - self._began, time.process_time() - self._began_working
-        if worked < allowed and (waited < allowed or worked > waited * _IDLE_SHARE):
+        is_starved = not world.loading and worked > waited * _IDLE_SHARE and waited < allowed * _MOST_STARVING
+        if worked < allowed and (waited < allowed or is_starved):
             return
         source = source_of(running) if running.f_code.co_filename in user_files else None
         self._doubt = Doubt(DoubtKind.BUDGET, f"{allowed:g} s of time", source)

@@ -80,8 +80,8 @@ def simulate_asyncio(asyncio: Any) -> None:
     class HurriedSelector(selector):  # type: ignore[misc, valid-type]
         def select(self, timeout: float | None = None) -> Any:
             events = super().select(None if timeout is None else 0)
-            if timeout and not events:
-                clock.sleep(max(timeout, 1 / SECOND))
+            if timeout is not None and not events:
+                clock.sleep(timeout + 1 / SECOND)  # a timer is due only once its time has passed
             return events
 
     asyncio.selector_events.selectors = SimpleNamespace(

@@ -177,10 +177,14 @@ def _passes_a_local(path: str, code: CodeType, offset: int) -> bool:
     return any(node.id in passed and node.lineno > (call.end_lineno or 0) for node in later)
 
 
-def is_in_while_loop(frame: FrameType) -> bool:
-    """True for a library's frame too, as its source is not at hand."""
-    if frame.f_code.co_filename not in user_files:
-        return not frame.f_globals.get("__name__", "").startswith("dagtui.")
-    tree = tree_of(frame.f_code.co_filename)
-    node = tree.node_at(span_at(frame.f_code, frame.f_lasti))
-    return node is not None and any(isinstance(outer, ast.While) for outer in (node, *tree.ancestors(node)))
+def may_be_looping(frame: FrameType) -> bool:
+    """Whether a frame may be inside a `while`. A library's source is not at hand, so it may."""
+    is_ours = frame.f_globals.get("__name__", "").startswith("dagtui.")
+    if frame.f_code.co_filename not in user_files and not is_ours:
+        return True
+    for running in user_frames(frame):
+        tree = tree_of(running.f_code.co_filename)
+        node = tree.node_at(span_at(running.f_code, running.f_lasti))
+        if node and any(isinstance(outer, ast.While) for outer in (node, *tree.ancestors(node))):
+            return True
+    return False

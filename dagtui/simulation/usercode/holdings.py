@@ -74,13 +74,11 @@ class Holdings:
     def _through(
         self, function: FunctionType, tree: Tree, use: ast.AST, source: ast.AST | list[Trace], value: object
     ) -> Iterator[Trace]:
-        if type(value) in (FunctionType, ModuleType) or (issubclass(type(value), type) and not is_unknown(value)):
-            if not isinstance(source, ast.Name) or not _is_assigned(tree, source):
-                return  # the walk goes into it
-        parent = tree.parents[use]
-        if is_unknown(value) and isinstance(parent, ast.Attribute | ast.Subscript | ast.Call):
-            if use is getattr(parent, "func", None) or use is getattr(parent, "value", None):
-                return  # the unknown sees this use itself, and only if it happens
+        is_code = type(value) in (FunctionType, ModuleType) or issubclass(type(value), type)
+        if is_code and not (isinstance(source, ast.Name) and _is_assigned(tree, source)):
+            return  # the walk goes into it
+        if is_unknown(value) and _is_operated_on(tree, use):
+            return  # the unknown sees this use itself, and only if it happens
         traces = [*self._inside(value), *(source if isinstance(source, list) else origins.traces_of(tree, [source]))]
         if traces:
             fate = Tracker(tree, lambda name: is_unknown(function.__globals__.get(name))).fate(use)
@@ -102,6 +100,13 @@ class Holdings:
                 elif has_open_attributes(item):
                     names = self._reach.names
                     pending += (v for name, v in attributes_of(item).items() if name in names or self._reach.reflects)
+
+
+def _is_operated_on(tree: Tree, use: ast.AST) -> bool:
+    match tree.parents[use]:
+        case ast.Attribute(value=operand) | ast.Subscript(value=operand) | ast.Call(func=operand):
+            return operand is use
+    return False
 
 
 def _is_assigned(tree: Tree, name: ast.Name) -> bool:

@@ -89,7 +89,7 @@ def install() -> None:
     for name in random.__all__:
         if not isinstance(getattr(random, name), type):
             setattr(random, name, _dice.drawing(name))
-    os.urandom = random._urandom = _urandom  # type: ignore[attr-defined, assignment]
+    os.urandom = random._urandom = _urandom  # type: ignore[attr-defined]
     random.Random.seed = _seed_own_generator  # type: ignore[method-assign]
 
 

@@ -77,7 +77,7 @@ def items_of(value: Any) -> Iterable[object]:
         return (*value, *value.values())
     for container in (list, tuple, set, frozenset, deque):
         if issubclass(kind, container):
-            return container.__iter__(value)  # type: ignore[arg-type]
+            return container.__iter__(value)
     return ()
 
 

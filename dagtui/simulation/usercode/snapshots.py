@@ -16,7 +16,20 @@ from dagtui.simulation.usercode.reach import Reach, attributes_of
 Undo: TypeAlias = Callable[[], object]
 
 _CHANGING_FUNCTIONS = frozenset(
-    ["__setitem__", "delitem", "heapify", "heappop", "heappush", "heappushpop", "heapreplace", "insort", "insort_left", "insort_right", "setitem", "shuffle"]
+    [
+        "__setitem__",
+        "delitem",
+        "heapify",
+        "heappop",
+        "heappush",
+        "heappushpop",
+        "heapreplace",
+        "insort",
+        "insort_left",
+        "insort_right",
+        "setitem",
+        "shuffle",
+    ]
 )
 _ABSENT = object()
 

@@ -60,7 +60,7 @@ class Tree:
         """The node of an instruction. Python moves the start of a method call that spans lines, so go by the end."""
         ending = self._by_end.get((span[1], span[3]), [])
         exact = [node for node in ending if span_of(node) == span]
-        return (exact or ending or [None])[-1]
+        return (exact or ending)[-1] if ending else None
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:

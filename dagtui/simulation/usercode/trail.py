@@ -1,6 +1,7 @@
 """Where the import of a file met things that are not known."""
 
 import ast
+from collections import Counter
 from types import CodeType
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Trail:
         self.has_unknowns = False  # a placeholder was imported, or a place is marked
         self.was_observed = False  # an unknown was tested, counted or looped over
         self._sites: dict[str, dict[tuple[CodeType, int], dict[Trace, None]]] = {}
+        self._tests: Counter[object] = Counter()
         self._marks: dict[Tree, dict[ast.AST | None, list[Trace]]] = {}
 
     def __bool__(self) -> bool:
@@ -35,6 +37,14 @@ class Trail:
             sites.setdefault((code, frame.f_lasti), {})[Trace(doubt, spoils)] = None
             if code.co_name == "<module>":
                 break
+
+    def count_test(self) -> int:
+        """An unknown is tested, counted or looped over: how often that has happened at this place."""
+        self.was_observed = True
+        frame = next(user_frames(), None)
+        place = frame and (id(frame.f_code), frame.f_lasti)
+        self._tests[place] += 1
+        return self._tests[place]
 
     def marks_in(self, tree: Tree) -> dict[ast.AST | None, list[Trace]]:
         if tree not in self._marks:

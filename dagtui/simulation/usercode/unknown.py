@@ -21,7 +21,7 @@ from dagtui.simulation.usercode.world import world
 _TEXT_DUNDERS = {"__name__", "__qualname__"}
 _VALUE_DUNDERS = {"__version__", "__file__", "__path__", "__members__", "__fields__", "__table__", "__dict__"}
 _SPREADS = {"DICT_MERGE", "DICT_UPDATE", "CALL_FUNCTION_EX"}
-_MOST_TESTS = 200  # of unknowns by one instruction in a row, before it is taken for a loop that waits on one
+_MOST_TESTS = 200  # of unknowns at one place, before it is taken for a loop that waits on one
 _ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 
 
@@ -36,8 +36,9 @@ def meet(doubt: Doubt) -> None:
 def _observe(doubt: Doubt) -> None:
     """Users' code asks a question of an unknown value."""
     if world.loading:
-        world.trail.was_observed = True
         watch.note(doubt, spoils=True)
+        if world.trail.count_test() > _MOST_TESTS and fate.may_be_looping(sys._getframe(2)):
+            raise Interrupted(doubt)
     elif watch.instance is not None:
         spoils = not fate.is_logging(is_unknown)
         watch.note(_placed(doubt), spoils=spoils)
@@ -121,12 +122,6 @@ class Unknown:
             return iter([self] * (count + 3))
         return iter([self] * (count if operation == "UNPACK_SEQUENCE" else 1))
 
-    def __bool__(self) -> bool:
-        _observe(self._dagtui_doubt)
-        if world.loading and _tests.is_endless(sys._getframe(1)):
-            raise Interrupted(self._dagtui_doubt)
-        return True
-
     def __hash__(self) -> int:
         meet(self._dagtui_doubt)
         return len(self._dagtui_doubt.name)
@@ -167,7 +162,7 @@ class Unknown:
     __eq__ = __contains__ = _answering(False, is_match=True)
     __ne__ = _answering(True, is_match=True)
     __lt__ = __le__ = __instancecheck__ = __subclasscheck__ = _answering(False)
-    __gt__ = __ge__ = _answering(True)
+    __bool__ = __gt__ = __ge__ = _answering(True)
     __int__ = __index__ = __len__ = _answering(1)
     __float__ = _answering(1.0)
     __aiter__ = _answering(None)
@@ -176,20 +171,6 @@ class Unknown:
 for _operator in _ARITHMETIC.split():
     setattr(Unknown, f"__{_operator}__", Unknown._dagtui_derive)
     setattr(Unknown, f"__r{_operator}__", Unknown._dagtui_derive)
-
-
-class _TestCounter:
-    def __init__(self) -> None:
-        self._frame: FrameType | None = None
-        self._count = 0
-
-    def is_endless(self, frame: FrameType) -> bool:
-        self._count = self._count + 1 if frame is self._frame else 0
-        self._frame = frame
-        return self._count > _MOST_TESTS and fate.is_in_while_loop(frame)
-
-
-_tests = _TestCounter()
 
 
 def _may_be_filled(arguments: tuple[object, ...], keywords: dict[str, object]) -> bool:

@@ -46,6 +46,10 @@ class Watch:
         self.variables: VariableStore = _PlainStore()
         self._answer_is_unknown = False
 
+    @property
+    def answer_is_unknown(self) -> bool:
+        return self._answer_is_unknown
+
     def note(self, doubt: Doubt, *, spoils: bool = False) -> None:
         """Record a doubt. One that `spoils` makes the answer unknown, and the first such one leads the list."""
         if world.loading:

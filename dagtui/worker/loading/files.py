@@ -18,7 +18,22 @@ from dagtui.simulation.usercode.world import world
 from dagtui.worker.loading.deployment import local_path
 
 _GO_BETWEENS = frozenset(
-    ["bz2", "codecs", "configparser", "fileinput", "genericpath", "glob", "gzip", "jinja2", "lzma", "os", "pathlib", "shutil", "tarfile", "zipfile"]
+    [
+        "bz2",
+        "codecs",
+        "configparser",
+        "fileinput",
+        "genericpath",
+        "glob",
+        "gzip",
+        "jinja2",
+        "lzma",
+        "os",
+        "pathlib",
+        "shutil",
+        "tarfile",
+        "zipfile",
+    ]
 )
 """Libraries that touch the files that they are told to, and none of their own."""
 

@@ -58,7 +58,7 @@ class Pardons:
         if path not in self._places:
             return None
         module = _Wrapper(self._places[path]).visit(ast.parse(source))
-        return compile(ast.fix_missing_locations(module), path, "exec", dont_inherit=True)  # type: ignore[no-any-return]
+        return compile(ast.fix_missing_locations(module), path, "exec", dont_inherit=True)
 
     def attempt(self, index: int, expression: Callable[[], object]) -> object:
         try:

@@ -12,7 +12,16 @@ from dagtui.simulation.usercode.unknown import first_doubt
 from dagtui.simulation.usercode.world import world
 
 _SHAPING_KEYWORDS = frozenset(
-    ["catchup", "depends_on_past", "end_date", "schedule", "schedule_interval", "start_date", "timetable", "trigger_rule"]
+    [
+        "catchup",
+        "depends_on_past",
+        "end_date",
+        "schedule",
+        "schedule_interval",
+        "start_date",
+        "timetable",
+        "trigger_rule",
+    ]
 )
 _BUILDERS = ("Operator", "Sensor", "DAG", "TaskGroup", "set_upstream", "set_downstream", "chain", "override", "expand")
 
@@ -21,8 +30,8 @@ def shaping_doubts(path: str, pipelines: list[Pipeline]) -> list[Doubt]:
     """Those that bear on every pipeline of the file."""
     doubts = list(world.trail.shaping)
     if world.trail.was_observed:
-        sources = [each.source for pipeline in pipelines for each in (pipeline, *pipeline.tasks) if each.source]
-        for builder in dict.fromkeys([path, *(source.file for source in sources)]):
+        sources = [each.source for each in pipelines] + [task.source for each in pipelines for task in each.tasks]
+        for builder in dict.fromkeys([path, *(source.file for source in sources if source)]):
             if builder in user_files:
                 tree = tree_of(builder)
                 doubts += (trace.doubt for trace in traces_of(tree, _shaping_parts(tree)) if trace.spoils)
