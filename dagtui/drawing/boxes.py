@@ -55,10 +55,8 @@ def inside_row(block: Block, row: int, view: View, paint: Paint, selected: str |
     is_text = row - rows.start < text_rows(block.node, view)
     if view.direction is Direction.DOWN and is_text:
         indent = (width - Segment.get_line_length(face)) // 2
-    elif view.compact or not is_text:
-        indent = 0 if is_text else 2
     else:
-        indent = 0 if row == rows.start else 2 if paint.scene.cells else 1
+        indent = 0 if is_text else 2
     return Segment.adjust_line_length([Segment(" " * indent), *face], width)
 
 

@@ -1,6 +1,7 @@
 """What is written in a node. Its size depends on no state, so that the layout holds from run to run."""
 
 from collections import Counter
+from collections.abc import Sequence
 from math import ceil, isqrt
 
 from rich.cells import cell_len
@@ -8,30 +9,29 @@ from rich.segment import Segment
 from rich.style import Style
 
 from dagtui.drawing.glyphs import LIT, MUTED, Mark
-from dagtui.drawing.nodes import Node
+from dagtui.drawing.nodes import LONGEST_NAME, Node
 from dagtui.drawing.paint import Paint
-from dagtui.drawing.text import counted, listed, shorten
-from dagtui.drawing.view import View
-from dagtui.model.states import State, instance_label
+from dagtui.drawing.text import counted, listed, shorten, wrapped
+from dagtui.drawing.view import Direction, View
+from dagtui.model.states import State
 
-LONGEST_NAME = 48
 SELECTED = Style(reverse=True, bold=True)
 CHANGED = Style(underline=True, bold=True)
 _SIDES = 4  # a space, the glyph and a space before the name, and the flag after it
 _TALLY_ROOM = 12
+_WIDEST_LINE = 36
 
 
 def frame_title(title: str) -> str:
     return f"▾ {shorten(title, LONGEST_NAME)} "
 
 
-def heading(node: Node, view: View) -> str:
-    """Its name. With no box around it, that also has to show what kind of node it is."""
-    name = shorten(node.name, LONGEST_NAME)
-    if node.folded:
-        return f"▸ {name}"
-    name += "[]" * node.mapped
-    return f"«{name}»" if view.compact and node.decides else name
+def heading(node: Node, view: View) -> Sequence[str]:
+    """Its name, on as many lines as it needs. With no box around it, that also has to show what kind of node it is."""
+    name = ("▸ " if node.folded else "") + (node.short_name if view.compact else node.name) + "[]" * node.mapped
+    if view.compact:
+        return [f"«{name}»" if node.decides else name]
+    return wrapped(name, _WIDEST_LINE)
 
 
 def remarks(node: Node) -> list[str]:
@@ -45,8 +45,8 @@ def face_size(node: Node, view: View) -> tuple[int, int]:
     columns, pitch = instance_grid(node)
     rows = ceil(node.instances / columns)
     if view.compact:
-        return max(cell_len(heading(node, view) + _aside(node)) + _SIDES, columns * pitch + 2), 1 + rows
-    lines = [heading(node, view), *remarks(node), *[" " * _TALLY_ROOM] * _has_tally(node)]
+        return max(cell_len(heading(node, view)[0] + _aside(node)) + _SIDES, columns * pitch + 2), 1 + rows
+    lines = [*heading(node, view), *remarks(node), *[" " * _TALLY_ROOM] * _has_tally(node)]
     return max(max(map(cell_len, lines)) + _SIDES, columns * pitch + 2) + 2, len(lines) + rows + 2
 
 
@@ -61,17 +61,18 @@ def instance_grid(node: Node) -> tuple[int, int]:
 
 def text_rows(node: Node, view: View) -> int:
     """How many rows come before the instances."""
-    return 1 if view.compact else 1 + len(remarks(node)) + _has_tally(node)
+    return 1 if view.compact else len(heading(node, view)) + len(remarks(node)) + _has_tally(node)
 
 
 def face_row(node: Node, row: int, view: View, paint: Paint, selected: str | None) -> list[Segment]:
     """One row of what is inside the box, not yet filled to its width. `selected` is None unless it is in this node."""
-    if row == 0:
-        return _heading_row(node, view, paint, selected)
     if row >= text_rows(node, view):
         return _instance_row(node, row - text_rows(node, view), paint, selected)
-    told = remarks(node)
-    return [Segment(f" {told[row - 1]} ", MUTED)] if row <= len(told) else [Segment(" "), *tally(node, paint)]
+    if row < len(names := heading(node, view)):
+        return _heading_row(node, row, view, paint, selected)
+    lead = Segment("   " if paint.scene.cells and view.direction is Direction.RIGHT else "  ")
+    told, row = remarks(node), row - len(names)
+    return [lead, Segment(f"{told[row]}  ", MUTED)] if row < len(told) else [lead, *tally(node, paint), Segment(" ")]
 
 
 def _has_tally(node: Node) -> bool:
@@ -83,26 +84,27 @@ def _aside(node: Node) -> str:
     return f"({', '.join(told)}) " if (told := told + remarks(node)) else ""
 
 
-def _heading_row(node: Node, view: View, paint: Paint, selected: str | None) -> list[Segment]:
-    cell, name = paint.cell(node), heading(node, view)
+def _heading_row(node: Node, row: int, view: View, paint: Paint, selected: str | None) -> list[Segment]:
+    cell, names = paint.cell(node), heading(node, view)
+    name, fill = names[row], " " * (max(map(cell_len, names)) - cell_len(names[row]))
     style = LIT if paint.is_running(node) else MUTED if paint.scene.cells and not (cell and cell.ran) else Style.null()
     if selected is not None:
         style = SELECTED
     if paint.is_changed(node):
         style += CHANGED
-    flag = paint.glyphs.flag(cell)
+    flag = paint.glyphs.flag(cell) if row == len(names) - 1 else " "
     if not paint.scene.cells and not view.compact:
-        return [Segment("  "), Segment(name, style), Segment("  ")]
+        return [Segment("  "), Segment(name, style), Segment(fill + "  ")]
     mark = paint.mark(node) if paint.scene.cells else Mark("•", MUTED)
-    row = [Segment(" "), Segment(*mark), Segment(" "), Segment(name, style)]
-    return [*row, Segment(flag + _aside(node) if view.compact else flag, MUTED)]
+    after = Segment(flag + (_aside(node) if view.compact else fill), MUTED)
+    return [Segment(" "), Segment(" ") if row else Segment(*mark), Segment(" "), Segment(name, style), after]
 
 
 def tally(node: Node, paint: Paint) -> list[Segment]:
     """How the tasks of a folded group ended, or the instances of a mapped task: "✔3 ⊘1"."""
     cell = paint.cell(node)
     if not cell or not cell.instances:
-        return [Segment(counted(len(node.tasks), "task") if node.folded else "mapped", MUTED)]
+        return [Segment(counted(len(node.tasks), "task") if node.folded else "mapped", MUTED), Segment(" ")]
     parts, room = [], _TALLY_ROOM + 1
     counts = Counter(cell.instances)
     for state in sorted(
@@ -117,10 +119,10 @@ def tally(node: Node, paint: Paint) -> list[Segment]:
 def _instance_row(node: Node, row: int, paint: Paint, selected: str | None) -> list[Segment]:
     columns, pitch = instance_grid(node)
     cell = paint.cell(node)
-    states = cell.instances if cell else ()
+    states, suffixes = (cell.instances, cell.suffixes) if cell else ((), ())
     parts = []
     for index in range(row * columns, min((row + 1) * columns, node.instances)):
-        label = instance_label(node.task_id, index)
+        label = node.task_id + (suffixes[index] if index < len(suffixes) else f"[{index}]")
         mark = paint.glyphs.state(states[index]) if index < len(states) else paint.glyphs.cell(None)
         mark = Mark(paint.glyphs.running, LIT) if label in paint.scene.running else mark
         number = Segment(str(index), SELECTED if label == selected else MUTED)

@@ -1,14 +1,16 @@
 """The nodes and edges that a view shows of a pipeline, after folding and focus."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
-from dagtui.drawing.text import plain
+from dagtui.drawing.text import plain, shorten
 from dagtui.drawing.view import View
 from dagtui.model.pipeline import Pipeline, Task
+
+LONGEST_NAME = 48
 
 
 @dataclass(eq=False, slots=True)
@@ -20,6 +22,7 @@ class Node:
     groups: tuple[str, ...]  # the open groups around it, outermost first
     folded: str | None = None  # the id of the group that it stands for
     instances: int = 0  # how many to show, if it is an unfolded mapped task
+    short_name: str = ""  # for where it has one line
     index: int = 0  # parents come first
     parents: list["Node"] = field(default_factory=list, repr=False)
     children: list["Node"] = field(default_factory=list, repr=False)
@@ -57,6 +60,7 @@ class Nodes:
         self._by_name: dict[str, Node] = {}
         tasks = self._in_focus(pipeline, view.focus)
         self.all = self._fold(tasks, view)
+        _shorten_names(self.all)
         self.labels = {
             (source, target): plain(label.text)
             for label in pipeline.edge_labels
@@ -67,7 +71,7 @@ class Nodes:
 
     def find(self, selected: str) -> Node | None:
         """The node that shows a task, an instance or a group. For an open group, that is its first node."""
-        return self._by_name.get(selected) or self._by_name.get(selected.rpartition("[")[0])
+        return self._by_name.get(selected) or self._by_name.get(selected.partition("[")[0])
 
     @staticmethod
     def full_name(node: Node) -> str:
@@ -113,6 +117,14 @@ class Nodes:
             return Node(self.titles[folded], [], path[: path.index(folded)], folded)
         name = task.task_id.removeprefix(f"{task.group}.") if task.group else task.task_id
         return Node(plain(name), [], path, instances=instances)
+
+
+def _shorten_names(nodes: list[Node]) -> None:
+    """Never so that two names come to look alike."""
+    short_names = {node.name: shorten(node.name, LONGEST_NAME) for node in nodes}
+    uses = Counter(short_names.values())
+    for node in nodes:
+        node.short_name = short_names[node.name] if uses[short_names[node.name]] == 1 else node.name
 
 
 def _group_paths(pipeline: Pipeline) -> dict[str | None, tuple[str, ...]]:

@@ -1,5 +1,6 @@
 """When a task runs, in one sentence that holds for every cell."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from datetime import UTC, tzinfo
 from itertools import compress
@@ -51,6 +52,8 @@ def _when(history: History, marks: bytes, zone: tzinfo, by_due: bool) -> str | N
     timeline = history.timeline
     types = timeline.types[: len(marks)]
     dates = (timeline.dues if by_due else timeline.logical_dates)[: len(marks)]
+    if NO_TIME in dates:
+        dates = array("q", map(timeline.key, range(len(marks))))
     if types.count(_SCHEDULED) == len(types):
         return _by_place(marks, timeline.past) or _by_date(dates, marks, zone)
     meant, others = set(compress(types, marks)), set(compress(types, opposite(marks)))
@@ -70,7 +73,7 @@ def _when(history: History, marks: bytes, zone: tzinfo, by_due: bool) -> str | N
             return place.replace(" run", " scheduled run", 1) + tail
     else:
         tail = ""
-    if NO_TIME not in dates and (words := _by_date(dates, marks, zone)):
+    if words := _by_date(dates, marks, zone):
         return words
     words = _by_date(list(compress(dates, scheduled)), own_marks, zone) if tail else None
     return words and words + tail

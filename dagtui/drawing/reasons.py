@@ -57,6 +57,7 @@ _CLAUSES = {
     Cause.NOT_CHOSEN: "{because} did not choose it",
     Cause.GATED: "{because} closed the way to it",
     Cause.SETUP_UNMET: "its setup has to succeed, but {endings}",
+    Cause.AWAITS_DATE: "the run's logical date has not come yet",
     Cause.AWAITS_DECISION: "it hangs on what {because} would decide",
     Cause.AWAITS_PARENTS: "its trigger rule {rule} waits for {because}, which never ended",
 }

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from dagtui.model.pipeline import Pipeline
 from dagtui.model.reasons import RunDetail, TaskDetail
-from dagtui.model.states import Cell, Outcome, State, instance_label
+from dagtui.model.states import Cell, Outcome, State
 
 
 class Scene(Struct, frozen=True):
@@ -33,8 +33,9 @@ def scene_at(pipeline: Pipeline, outcome: Outcome, detail: RunDetail, round_numb
             return cell
         if not cell.instances or task_id not in running:
             return None
-        states = enumerate(cell.instances)
-        return Cell(State.NONE, tuple(State.NONE if instance_label(task_id, i) in unfinished else s for i, s in states))
+        instances = zip(cell.labels(task_id), cell.instances, strict=True)
+        states = tuple(State.NONE if label in unfinished else state for label, state in instances)
+        return Cell(State.NONE, states, suffixes=cell.suffixes)
 
     cells = zip(pipeline.tasks, outcome.cells, strict=True)
     return Scene(tuple(so_far(task.task_id, cell) for task, cell in cells), frozenset(running))

@@ -10,11 +10,10 @@ from dagtui.drawing.dates import MONTHS, local
 from dagtui.drawing.glyphs import ACCENT, MUTED, Glyphs
 from dagtui.drawing.text import fit, plain
 from dagtui.model.history import History
-from dagtui.model.states import Cell, State, instance_label
+from dagtui.model.states import Cell, State
 
 COLUMN = 3
 _MOST_INSTANCE_ROWS = 8
-_NO_INSTANCE = Cell(State.ABSENT)
 
 
 class Strip:
@@ -37,12 +36,10 @@ class Strip:
             cells = [self._history.cell(index, task_id) for index in runs]
             line = self._row(plain(task_id), runs, cells)
             yield line.append(f"  {totals[task_id]}", MUTED) if totals else line
-            instances = max(len(cell.instances) if cell else 0 for cell in cells)
-            for at in range(instances if instances <= _MOST_INSTANCE_ROWS else 0):
-                own = [
-                    Cell(cell.instances[at]) if cell and at < len(cell.instances) else _NO_INSTANCE for cell in cells
-                ]
-                yield self._row(instance_label("  ", at), runs, own)
+            instances = [dict(zip(cell.labels(""), cell.instances, strict=False)) if cell else {} for cell in cells]
+            suffixes = dict.fromkeys(suffix for states in instances for suffix in states)
+            for suffix in suffixes if len(suffixes) <= _MOST_INSTANCE_ROWS else ():
+                yield self._row(f"  {suffix}", runs, [Cell(states.get(suffix, State.ABSENT)) for states in instances])
         outcomes = map(self._history.outcome, runs)
         marks = [self._glyphs.run(outcome.state) if outcome else self._glyphs.cell(None) for outcome in outcomes]
         self.flags.update(mark.glyph for mark in marks)

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
+from math import ceil
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 # Terminals disagree on how wide an emoji is once these join or restyle it, so it is shown without them.
 _MODIFIERS = re.compile("[\u200c\u200d\u20e3\ufe00-\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e01ef]")
@@ -48,6 +50,21 @@ def shorten(text: str, width: int) -> str:
         return ""
     tail = set_cell_size(text[::-1][: 4 * width], (width - 1) // 2)[::-1].lstrip()
     return set_cell_size(text, width - 1 - cell_len(tail)).rstrip() + "…" + tail
+
+
+@lru_cache(1024)
+def wrapped(name: str, width: int) -> tuple[str, ...]:
+    """An id as lines of about equal length, broken after its separators where it has any."""
+    if (length := cell_len(name)) <= width:
+        return (name,)
+    even = min(width, length // ceil(length / width) + 6)
+    lines = [""]
+    for word in re.findall(r"[^_.\- ]*[_.\- ]+|[^_.\- ]+", name):
+        for piece in chop_cells(word, width):
+            if lines[-1] and cell_len(lines[-1] + piece) > even:
+                lines.append("")
+            lines[-1] += piece
+    return tuple(lines)
 
 
 def fit(text: str, width: int) -> str:

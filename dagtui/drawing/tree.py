@@ -15,6 +15,7 @@ from dagtui.drawing.view import View
 from dagtui.model.pipeline import Pipeline
 
 _INDENT = 3
+_ROOM_AFTER = 14  # for a tally, or the words of a pointer
 
 
 class Row(NamedTuple):
@@ -31,7 +32,7 @@ class Tree(Picture):
     def __init__(self, pipeline: Pipeline, view: View) -> None:
         super().__init__(pipeline, replace(view, compact=True, unfolded=frozenset()))
         for node in self.nodes.all:
-            node.name = self.nodes.full_name(node)
+            node.name = node.short_name = self.nodes.full_name(node)
         self.rows = _rows(self.nodes.all)
         self._homes = {row.node: y for y, row in enumerate(self.rows) if not row.is_pointer}
         self._widths = {node: face_size(node, self.view)[0] for node in self.nodes.all}
@@ -39,10 +40,7 @@ class Tree(Picture):
         self.width = max((_INDENT * row.depth + self._room(row) for row in self.rows), default=0)
 
     def _room(self, row: Row) -> int:
-        has_tally = row.node.folded or row.node.mapped
-        return (
-            self._widths[row.node] + Segment(self._label(row)).cell_length + (14 if has_tally or row.is_pointer else 0)
-        )
+        return self._widths[row.node] + Segment(self._label(row)).cell_length + _ROOM_AFTER
 
     def _label(self, row: Row) -> str:
         label = self.nodes.labels.get((row.parent, row.node)) if row.parent else None

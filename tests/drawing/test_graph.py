@@ -198,6 +198,15 @@ def test_awkward_names_keep_the_alignment(view):
                 assert text.isprintable()
 
 
+@pytest.mark.parametrize("view", VIEWS)
+def test_long_names_can_be_told_apart(view):
+    names = [
+        f"query_of_the_organisation_for_{channel}_histogram_aggregates_version_1" for channel in ("beta", "nightly")
+    ]
+    text = "\n".join(drawn(Graph(pipeline_of({names[0]: [], names[1]: names[:1]}), view)))
+    assert ("beta" in text, "nightly" in text, "…" in text) == (True, True, False)
+
+
 def test_focus_keeps_ancestors_and_descendants():
     graph = Graph(DIAMOND, View(focus="yes"))
     assert [node.name for node in graph.blocks] == ["pick", "yes", "join"]

@@ -19,6 +19,7 @@ from dagtui.drawing.text import shorten
 from dagtui.drawing.view import View
 
 _LONGEST_LABEL = 32
+_MOST_TITLE_ROOM = 32  # a longer title takes what room there happens to be
 
 
 class Assembly:
@@ -59,7 +60,7 @@ class Assembly:
         return label and shorten(label, _LONGEST_LABEL)
 
     def _title_room(self, side: Slot) -> int:
-        return cell_len(frame_title(self._nodes.titles[side.groups[-1]])) + 2
+        return min(cell_len(frame_title(self._nodes.titles[side.groups[-1]])) + 2, _MOST_TITLE_ROOM)
 
     def _measure(self, layer: Layer, ports: Ports) -> None:
         for slot in layer:
