@@ -18,7 +18,8 @@ class Caveat(NamedTuple):
     task_id: str
     mark: _Mark
     run_index: int  # of the first run in which the task has this mark
-    doubts: tuple[Doubt, ...]  # the cause there
+    origin: str  # the task that met the unknown there: itself, or a decision above it
+    doubts: tuple[Doubt, ...]
 
 
 def find_caveats(simulator: Simulator, history: History) -> list[Caveat]:
@@ -36,8 +37,8 @@ def find_caveats(simulator: Simulator, history: History) -> list[Caveat]:
 
 def caveats_in_run(simulator: Simulator, history: History, index: int) -> list[Caveat]:
     marks = list(_marks(history, history.outcomes[history.outcome_ids[index]]))
-    doubts = _doubts_by_task(simulator.explain(history, index)) if marks else {}
-    return [Caveat(task_id, mark, index, doubts.get(task_id, ())) for task_id, mark in marks]
+    origins = _origins(simulator.explain(history, index)) if marks else {}
+    return [Caveat(task_id, mark, index, *origins.get(task_id, (task_id, ()))) for task_id, mark in marks]
 
 
 def _marks(history: History, outcome: Outcome) -> Iterator[tuple[str, _Mark]]:
@@ -48,16 +49,15 @@ def _marks(history: History, outcome: Outcome) -> Iterator[tuple[str, _Mark]]:
             yield task_id, "assumed"
 
 
-def _doubts_by_task(run: RunDetail) -> dict[str, tuple[Doubt, ...]]:
-    """A task that only waits for a decision has the doubts of that decision."""
-    found: dict[str, dict[Doubt, None]] = {}
+def _origins(run: RunDetail) -> dict[str, tuple[str, tuple[Doubt, ...]]]:
+    """For each task, the one whose doubts it rests on, and those doubts. Parents come before their children."""
+    found: dict[str, tuple[str, tuple[Doubt, ...]]] = {}
     for detail in run.tasks.values():
-        found.setdefault(detail.task_id, {}).update(dict.fromkeys(detail.reason.doubts))
-    for detail in run.tasks.values():  # parents come first
-        if not detail.reason.doubts:
-            for label in detail.reason.because:
-                found[detail.task_id].update(found[run.tasks[label].task_id] if label in run.tasks else {})
-    return {task_id: tuple(doubts) for task_id, doubts in found.items()}
+        reason = detail.reason
+        parents = (found.get(label.partition("[")[0]) for label in reason.because)
+        if origin := (detail.task_id, reason.doubts) if reason.doubts else next(filter(None, parents), None):
+            found.setdefault(detail.task_id, origin)
+    return found
 
 
 def unset_inputs(pipeline: Pipeline) -> list[Input]:

@@ -94,6 +94,7 @@ def _cause(history: History, caveat: Caveat) -> dict[str, Any]:
         "task_id": caveat.task_id,
         "mark": caveat.mark,
         "run": to_iso(history.timeline[caveat.run_index].key),
+        "origin": caveat.origin,
         "doubts": caveat.doubts,
     }
 

@@ -8,8 +8,8 @@ from dagtui.cli.caveats import Caveat, unset_inputs
 from dagtui.cli.output import warn
 from dagtui.drawing.doubts import doubt_words, source_words, supplying_option
 from dagtui.drawing.runs import empty_words, halt_words, partial_words
-from dagtui.drawing.text import listed, plain
-from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.drawing.text import counted, listed, plain
+from dagtui.model.doubts import DoubtKind
 from dagtui.model.history import History
 from dagtui.model.pipeline import Pipeline, TaskKind
 
@@ -51,28 +51,31 @@ def caveat_notes(pipeline: Pipeline, caveats: list[Caveat]) -> Iterator[str]:
     """Tasks that share a cause share a line. The undecided come first, because they change what runs."""
     by_cause: dict[tuple[str, str], list[str]] = {}
     for caveat in sorted(caveats, key=lambda caveat: caveat.mark != "undecided"):
-        by_cause.setdefault((caveat.mark, _cause_words(caveat.doubts)), []).append(plain(caveat.task_id))
+        by_cause.setdefault((caveat.mark, _cause_words(caveat)), []).append(plain(caveat.task_id))
     for (mark, cause), task_ids in list(by_cause.items())[:_MOST_CAUSES]:
         yield f"{mark.capitalize()}: {listed(task_ids)}: {cause}."
     if len(by_cause) > _MOST_CAUSES:
-        yield f"There are {len(by_cause) - _MOST_CAUSES:,} more causes: `dagtui why` or --format json gives each."
+        yield f"And {counted(len(by_cause) - _MOST_CAUSES, 'more cause')}: `dagtui why` or --format json gives each."
     yield from _how_to_decide(pipeline, caveats)
 
 
-def _cause_words(doubts: tuple[Doubt, ...]) -> str:
-    if not doubts:
+def _cause_words(caveat: Caveat) -> str:
+    if not caveat.doubts:
         return "it rests on something that is not known"
-    doubt = doubts[0]
+    doubt, undecided = caveat.doubts[0], caveat.mark == "undecided"
     place = source_words(doubt.source) if doubt.source and doubt.kind is not DoubtKind.EXTERNAL else None
-    asides = "; ".join(filter(None, (place, supplying_option(doubt))))
-    return f"{doubt_words(doubt)} ({asides})" if asides else doubt_words(doubt)
+    option = supplying_option(doubt) if undecided or doubt.kind is not DoubtKind.PACKAGE else None
+    asides = "; ".join(filter(None, (place, option)))
+    words = f"{doubt_words(doubt)} ({asides})" if asides else doubt_words(doubt)
+    return f"{plain(caveat.origin)} cannot decide, as {words}" if undecided else words
 
 
 def _how_to_decide(pipeline: Pipeline, caveats: list[Caveat]) -> Iterator[str]:
-    undecided = {caveat.task_id for caveat in caveats if caveat.mark == "undecided"}
-    for task in pipeline.tasks:
-        if task.kind.decides and (child := next((name for name in task.downstream if name in undecided), None)):
-            name = plain(task.task_id)
-            option = f"--pick {name}={plain(child)}" if task.kind is TaskKind.BRANCH else f"--force {name}=open"
-            yield f"To decide it yourself, add an option such as {option}."
-            return
+    deciders = {caveat.origin for caveat in caveats if caveat.mark == "undecided"}
+    if task := next((task for task in pipeline.tasks if task.task_id in deciders), None):
+        name = plain(task.task_id)
+        if task.kind is TaskKind.BRANCH and task.downstream:
+            option = f"--pick {name}={plain(task.downstream[0])}"
+        else:
+            option = f"--force {name}={'open' if task.kind.decides else 'success'}"
+        yield f"To decide it yourself, add an option such as {option}."

@@ -78,7 +78,13 @@ def test_json_gives_the_cause_of_what_is_assumed_or_undecided(dagtui, write_dag)
 @pytest.mark.parametrize("command", [("run",), ("run", "--format", "csv"), ("graph", "--run", "2026-02-02")])
 def test_the_other_outputs_give_the_version_and_the_causes_in_words(dagtui, write_dag, command):
     result = dagtui(*command, write_dag("etl", UNSURE), *NOW)
-    for words in ("Airflow 3, because the file imports", "Assumed: fetch", "Undecided: ", "--var side=VALUE"):
+    for words in (
+        "Airflow 3, because the file imports",
+        "Assumed: fetch",
+        "Undecided: left and right: choose cannot decide",
+        "--pick choose=left",
+        "--var side=VALUE",
+    ):
         assert words in result.out + result.err
 
 
