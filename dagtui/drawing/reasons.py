@@ -59,7 +59,6 @@ _CLAUSES = {
     Cause.SETUP_UNMET: "its setup has to succeed, but {endings}",
     Cause.AWAITS_DATE: "the run's logical date has not come yet",
     Cause.AWAITS_DECISION: "it hangs on what {because} would decide",
-    Cause.AWAITS_PARENTS: "its trigger rule {rule} waits for {because}, which never ended",
 }
 _FORCED = {"success": "succeed", "fail": "fail", "skip": "skip", "open": "open its gate", "close": "close its gate"}
 
@@ -210,6 +209,9 @@ def _varying_clause(reason: Reason, values: dict[str, str]) -> str:
             )
         case Cause.NOTHING_TO_MAP:
             return "{because} gave it nothing to map over" if reason.because else "it is mapped over an empty list"
+        case Cause.AWAITS_PARENTS:
+            awaited = "{because}, which never ended" if reason.because else "a parent that is not in this run"
+            return "its trigger rule {rule} waits for " + awaited
         case Cause.AWAITS_PAST:
             ending = next((words for state, words in ENDINGS.items() if state == values["state"]), "did not end")
             return f"{{setting}} holds it back, as {{task}} {ending} in the run of {{run}}"

@@ -50,13 +50,19 @@ def remedies(pipeline: Pipeline, detail: RunDetail, label: str) -> list[Remedy]:
     """The changes most likely to make this cell end differently, best first. Only a simulation can confirm one."""
     tasks = {task.task_id: task for task in pipeline.tasks}
     steps = [detail.tasks[link.label] for link in chain(detail, label) if link.label in detail.tasks]
+    if not steps:
+        return []
+    asked = steps[0]
     found: list[Remedy] = []
-    for step in steps:
-        found += _supplies(step)
-        found += _reversals(step, cause_of(detail, step), tasks, steps)
-    if steps:
-        found += _ignored_rule(steps[0], tasks) if cause_of(detail, steps[0]) is Cause.GATED else ()
-        found += _looser_rule(steps[0], tasks[steps[0].task_id], detail)
+    if asked.reason.cause is Cause.TRIGGER_RULE and asked.reason.values.get("rule") in ("one_failed", "all_failed"):
+        found += _failures(asked, detail)
+    else:
+        for step in steps:
+            found += _supplies(step)
+            found += _reversals(step, cause_of(detail, step), tasks, step is asked)
+    if cause_of(detail, asked) is Cause.GATED:
+        found += _ignored_rule(asked, tasks)
+    found += _looser_rule(asked, tasks[asked.task_id], detail)
     return list(dict.fromkeys(found))[:MOST_REMEDIES]
 
 
@@ -69,9 +75,8 @@ def _supplies(step: TaskDetail) -> Iterator[Remedy]:
             yield Remedy(action, text, name=name, option=supplying_option(doubt))
 
 
-def _reversals(step: TaskDetail, cause: Cause, tasks: dict[str, Task], steps: list[TaskDetail]) -> Iterator[Remedy]:
+def _reversals(step: TaskDetail, cause: Cause, tasks: dict[str, Task], is_asked: bool) -> Iterator[Remedy]:
     task_id, name, values = step.task_id, plain(step.task_id), step.reason.values
-    is_asked = step is steps[0]
     could = "It could run" if not is_asked else "The tasks below could run"
 
     def force(text: str, choice: Choice) -> Remedy:
@@ -101,14 +106,18 @@ def _reversals(step: TaskDetail, cause: Cause, tasks: dict[str, Task], steps: li
         case Cause.WRONG_BRANCH:
             yield Remedy(Action.EDIT, f"{name} has to return the ids of tasks below it, or None.", task_id)
         case Cause.RAISED | Cause.RAISED_SKIP | Cause.TIMED_OUT | Cause.CONDITION_UNMET:
-            yield force(f"{could} if {name} succeeded.", Choice.SUCCESS)
+            if tasks[task_id].downstream or not is_asked:
+                yield force(f"{could} if {name} succeeded.", Choice.SUCCESS)
         case Cause.AWAITS_PAST:
             text = f"It could run if the earlier run got through, or without {plain(values.get('setting', ''))}."
             yield Remedy(Action.EDIT, text, task_id)
-        case Cause.RAN | Cause.EMPTY | Cause.ASSUMED if not is_asked and steps[0].reason.values.get(
-            "rule", ""
-        ).endswith("_failed"):
-            yield force(f"It could run if {name} failed.", Choice.FAIL)
+
+
+def _failures(step: TaskDetail, detail: RunDetail) -> Iterator[Remedy]:
+    parents = (detail.tasks[label] for label in step.reason.because if label in detail.tasks)
+    for parent in parents:
+        if parent.state is State.SUCCESS:
+            yield Remedy(Action.FORCE, f"It could run if {plain(parent.task_id)} failed.", parent.task_id, Choice.FAIL)
 
 
 def _named(labels: tuple[str, ...], tasks: dict[str, Task]) -> list[Task]:
@@ -142,4 +151,4 @@ def _looser_rule(step: TaskDetail, task: Task, detail: RunDetail) -> Iterator[Re
     else:
         rule = "none_failed_min_one_success" if State.SUCCESS in states else "none_failed"
     if rule != task.trigger_rule:
-        yield Remedy(Action.RULE, f"It would run with the trigger rule {rule}.", task.task_id, name=rule)
+        yield Remedy(Action.RULE, f"It could run with the trigger rule {rule}.", task.task_id, name=rule)

@@ -63,13 +63,13 @@ def _cron(line: str) -> str:
     if len(fields) == 5 and "*" not in (fields[2], fields[4]) and "?" not in fields:
         # Cron runs on a day that matches either field, which the library would word as both.
         return " and also ".join(_cron(" ".join([*fields[:at], "*", *fields[at + 1 :]])) for at in (4, 2))
+    # A step that does not divide the hour or the day starts afresh, so "every 45 minutes" would be untrue of it.
+    for at, (field, period) in enumerate(zip(fields, (60, 24), strict=False)):
+        if (step := re.fullmatch(r"\*/([1-9]\d*)", field)) and period % int(step[1]):
+            fields[at] = ",".join(map(str, range(0, period, int(step[1]))))
     try:
-        words: str = get_description(line, Options(use_24hour_time_format=True, locale_code="en_US"))
+        words: str = get_description(" ".join(fields), Options(use_24hour_time_format=True, locale_code="en_US"))
     except (FormatError, MissingFieldError):
         return plain(line)
-    words = words[0].lower() + words[1:]
-    return (
-        f"every day {words}"
-        if fields[2:] == ["*"] * 3 and fields[1][0] != "*" and words[:3] == "at " and words[-3] == ":"
-        else words
-    )
+    words = words[0].lower() + words[1:].replace(", only on ", " on ")
+    return f"every day {words}" if re.fullmatch(r"at (\d\d:\d\d(, | and )?)+", words) else words

@@ -53,6 +53,12 @@ def test_remedies_carry_what_a_face_needs_to_apply_them():
     ]
 
 
+def test_a_task_that_waits_for_a_failure_is_offered_one():
+    waiting = State.SKIPPED, Reason(Cause.TRIGGER_RULE, {"rule": "one_failed"}, ("a",))
+    run = run_of(a=(State.SUCCESS, Reason(Cause.RAN)), join=waiting)
+    assert remedies(BRANCHED, run, "join")[0][1:4] == ("It could run if a failed.", "a", Choice.FAIL)
+
+
 def test_a_rule_that_a_gate_overrides_is_pointed_out():
     pipeline = pipeline_of({"gate": [], "tidy": ["gate"]}, trigger_rule={"tidy": "all_done"})
     window = {"now": "2026-02-05T12:00:00+00:00", "left": "2026-02-03T00:00:00+00:00", "right": "2026-02-04T00:00:00Z"}
@@ -129,7 +135,9 @@ def test_inputs():
         (Schedule("@daily", ("0 0 * * *",), True, timezone="Asia/Tokyo"), "every day at 00:00 (Asia/Tokyo)"),
         (Schedule("x", ("30 9 * * *",), True), "every day at 09:30"),
         (Schedule("x", ("0 9 * * 1-5",), True), "at 09:00, Monday through Friday"),
-        (Schedule("x", ("0 0 1 * 1",), True), "at 00:00, on day 1 of the month and also at 00:00, only on Monday"),
+        (Schedule("x", ("0 0 1 * 1",), True), "at 00:00, on day 1 of the month and also at 00:00 on Monday"),
+        (Schedule("x", ("*/45 * * * *",), True), "at 0 and 45 minutes past the hour"),
+        (Schedule("x", ("0 */7 * * *",), True), "every day at 00:00, 07:00, 14:00 and 21:00"),
         (Schedule("x", ("not cron",), True), "not cron"),
         (Schedule("1 day, 0:00:00", (), True), "every day"),
         (Schedule("1:30:00", (), True), "every 1 hour and 30 minutes"),
