@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from dagtui.cli.options import Request, ascii_option, shared_options
+from dagtui.cli.options import Request, ascii_option, visitor_options
 from dagtui.cli.output import warn
 from dagtui.model.errors import UsageError
 
@@ -13,7 +13,7 @@ _SSH_PORT, _WEB_PORT = 2222, 8022
 
 
 @click.command()
-@shared_options
+@visitor_options
 @ascii_option
 @click.option("--web", is_flag=True, help="Serve to browsers, in place of SSH.")
 @click.option("--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="The address to listen on.")

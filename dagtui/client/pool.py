@@ -88,7 +88,7 @@ class Pool:
         """A child that has loaded this file, and is ready for a request."""
         live = self.find(job)
         if live is None or not live.child.catches_up(_CATCH_UP_SECONDS):
-            live = self._start(job, preload=False)
+            live = self._start(job, preload=bool(self._kept))  # whoever changes the scenario will do so again
             result = self._result(job, live, checkpoint)
             if result.errors and not result.pipelines:
                 error = result.errors[0]

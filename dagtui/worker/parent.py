@@ -16,7 +16,7 @@ import msgspec
 
 from dagtui.model.limits import SCRATCH_BYTES
 from dagtui.model.messages import FORK, PRELOAD, STOP, Ended
-from dagtui.worker import child, loading, scratch, seal
+from dagtui.worker import child, loading, preloading, scratch, seal
 
 _INSPECTION_SECONDS = 1.0
 _MOST_STACK_BYTES = 1 << 13
@@ -33,7 +33,6 @@ class _Parent:
         self._folders = (scratch_root / str(number) for number in count())
         self._children: dict[int, _Forked] = {}
         self._causes: dict[int, str] = {}
-        self._preloaded = False
         self._control = socket.socket(fileno=0)
         self._signals, announce = os.pipe()
         os.set_blocking(announce, False)
@@ -70,9 +69,8 @@ class _Parent:
         order, sockets, _, _ = socket.recv_fds(self._control, 1, 2)
         if order == FORK:
             self._fork(*sockets)
-        elif order == PRELOAD and not self._preloaded:
-            self._preloaded = True
-            loading.preload()
+        elif order == PRELOAD:
+            preloading.preload()
         return bool(order)
 
     def _fork(self, channel: int, lifeline: int) -> None:
@@ -124,6 +122,7 @@ def main(scratch_root: str) -> NoReturn:
     os.chdir("/")
     seal.prepare()
     loading.prepare()
+    preloading.cache_bytecode()
     parent = _Parent(Path(scratch_root))
     os.mkdir(scratch_root, 0o700)
     try:

@@ -13,7 +13,7 @@ import asyncssh
 import pyte
 
 SAMPLES = Path(__file__).parents[2] / "sample_pipelines"
-DEPLOY = (SAMPLES / "deploy_pipeline.py", "--now", "2026-02-05T12:00")
+DEPLOY = (SAMPLES / "deploy_pipeline.py", "--now", "2026-02-05T12:00", "--last", 5)
 LEFT, RIGHT, UP, DOWN = "\x1b[D", "\x1b[C", "\x1b[A", "\x1b[B"
 _KEYBOARD_PROTOCOL = re.compile(rb"\x1b\[[<>]\d*u|\x1b\[\?\d+\$p")  # pyte would print their last letters
 

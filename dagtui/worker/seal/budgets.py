@@ -28,5 +28,4 @@ def impose() -> None:
 
 def _file_too_large(*_: object) -> None:
     """The write itself fails with an OSError, which is then not the task's own failure."""
-    if watch.instance is not None:
-        watch.note(Doubt(DoubtKind.BUDGET, f"{SCRATCH_FILE_BYTES // 1024**2} MB for a temporary file"), spoils=True)
+    watch.note(Doubt(DoubtKind.BUDGET, f"{SCRATCH_FILE_BYTES // 1024**2} MB for a temporary file"), spoils=True)
