@@ -34,6 +34,10 @@ def is_shared(folder: Path) -> bool:
     return folder.name in _SHARED_FOLDER_NAMES or str(folder) == os.path.expanduser("~")
 
 
+def is_project(folder: Path) -> bool:
+    return _has(folder, (*_REPOSITORY_MARKS, *_PROJECT_MARKS))
+
+
 def surroundings(folder: Path) -> list[Path]:
     """The folder and those above it that could belong to the same project, nearest first."""
     chain = [folder]

@@ -96,7 +96,7 @@ class Survey:
         folders = {folder: self._open(folder).take(folder) for folder in named}
         if not any(folder.sources for folder in folders.values()):
             return [self._implied(path)]
-        for file in strays(sorted(loose_files), named):
+        for file in strays(sorted(loose_files), named if layout.is_project(path) else []):
             folders[file.parent] = (folders.get(file.parent) or self._open(file.parent)).take(file)
         return [folder for folder in folders.values() if folder.sources]
 

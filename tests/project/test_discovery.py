@@ -62,6 +62,11 @@ def test_a_repository_may_hold_several_dag_folders(tree):
     assert all(file.import_roots[0] == os.path.dirname(file.path) for file in open_project(root).files)
 
 
+def test_a_plain_folder_loses_no_pipeline_to_a_subfolder_named_dags(tree):
+    pipelines = ["dags/a.py", "b.py", "team/c.py"]
+    assert found(tree(dict.fromkeys(pipelines, DAG), repository=False)) == pipelines
+
+
 def test_safe_mode_is_airflows_test(tree):
     root = tree({"dags/factory.py": "# Airflow DAG", "dags/helper.py": "x = 1", "dags/new.py": "airflow asset"})
     assert found(root, airflow=2) == ["dags/factory.py"]
