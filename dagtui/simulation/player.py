@@ -36,7 +36,6 @@ class Player:
         self._runner = Runner(blueprint, scenario, self._ledger)
         self._halts = Halts(blueprint)
         self._halt: Halt | None = None
-        self._displaced: dict[Instant, list[Run]] = {}  # what each manual run took the place of
         self._outcomes_sent = 0
         self._finished = False
 
@@ -84,18 +83,16 @@ class Player:
         return [*updates, self._finish()]
 
     def _place(self, key: Instant, manual: Run | None) -> Planned | None:
-        """Put a manual run in the timeline, or take it out. None if what it displaced is not known."""
+        """Put a manual run in the timeline, or take it out."""
         timeline = self._timeline
         index = timeline.find(key)
-        if manual is None:
-            if index is None or key not in self._displaced:
-                return None
-            runs, start, stop = self._displaced.pop(key), index, index + 1
-        else:
-            runs = [manual]
-            start, stop = (timeline.past, timeline.past) if index is None else (index, index + 1)
-            if index is None or timeline[index].run_type is not RunType.MANUAL:
-                self._displaced[key] = [timeline[each] for each in range(start, stop)]
+        start, stop = (timeline.past, timeline.past) if index is None else (index, index + 1)
+        run = manual or self._blueprint.calendar.run_at(self._scenario, self.pipeline.dag_id, key)
+        if start in timeline.added and run and run.run_type is RunType.SCHEDULED:
+            run = None  # it is outside the window, or the manual run would have stood in its place
+        elif run is None and start not in timeline.added:
+            return None
+        runs = [run] if run else []
         timeline.replace(start, stop, runs)
         timeline.added = range(timeline.added.start, timeline.past + len(runs) - (stop - start))
         self._ledger.outcome_ids[start:stop] = array("i", [PENDING]) * len(runs)

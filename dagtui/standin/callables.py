@@ -7,9 +7,11 @@ from functools import cached_property
 from types import CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
+from dagtui.simulation.execution.context import Context
 from dagtui.simulation.usercode.unknown import is_unknown
 
 _INTROSPECTION = frozenset(["locals", "vars", "eval", "exec", "inspect", "_getframe", "dir", "breakpoint"])
+_UNFINISHED = (CoroutineType, GeneratorType)
 _CALLS = ("PRECALL", "CALL")
 
 
@@ -40,11 +42,14 @@ class Callee:
 
     def call(self, args: Sequence[Any], context: Any) -> Any:
         keys = self._keys
-        kwargs = dict(context.items()) if keys is None else {key: context[key] for key in keys if key in context}
+        if keys is not None and type(context) is Context:
+            kwargs = context.only(keys)
+        else:
+            kwargs = {key: context[key] for key in (context if keys is None else keys) if key in context}
         if args and (clashes := [name for name in self._positional_names[: len(args)] if name in kwargs]):
             raise ValueError(f"{clashes[0]!r} is a context key, so it cannot take a positional argument: rename it")
         result = self.function(*args, **kwargs)
-        return _finished(result) if type(result) in (CoroutineType, GeneratorType) else result
+        return _finished(result) if type(result) in _UNFINISHED else result
 
 
 def _finished(running: Any) -> Any:

@@ -8,9 +8,10 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from dagtui.simulation.execution.unknowns import kept, needed
-from dagtui.simulation.execution.xcoms import RETURN_KEY, UNKNOWN
+from dagtui.simulation.execution.xcoms import RETURN_KEY, UNKNOWN, carried
 from dagtui.simulation.usercode.unknown import is_unknown
-from dagtui.standin.xcom_args import XComArg, references
+from dagtui.simulation.usercode.watch import watch
+from dagtui.standin.xcom_args import PlainXComArg, XComArg, references
 
 if TYPE_CHECKING:
     from dagtui.simulation.execution.live_run import LiveRun
@@ -67,12 +68,13 @@ class Expansion:
         """Of the instance whose context this is. The last argument varies fastest."""
         index, arguments = context["ti"].map_index, {}
         for name, value in reversed(self.lists.items()):
-            items = value.resolve(context) if isinstance(value, XComArg) else value
+            items = _items(value, context) if isinstance(value, XComArg) else value
             if is_unknown(items):
                 arguments[name] = kept(items)
                 continue
             index, position = divmod(index, len(items))
-            arguments[name] = list(items.items())[position] if isinstance(items, dict) else items[position]
+            item = list(items.items())[position] if isinstance(items, dict) else items[position]
+            arguments[name] = carried(item, keeps_tuples=True) if isinstance(value, PlainXComArg) else item
         if None not in arguments:
             return arguments
         kwargs = arguments[None].resolve(context) if isinstance(arguments[None], XComArg) else arguments[None]
@@ -81,6 +83,18 @@ class Expansion:
         if repeated := kwargs.keys() & self._reserved:
             raise TypeError(f"{min(repeated)!r} is given to both partial() and expand_kwargs()")
         return dict(kwargs)
+
+
+def _items(reference: XComArg, context: Any) -> Any:
+    """Pulled once for all the instances, or their cost would grow with the square of their number."""
+    ti = context["ti"]
+    shared, key = ti._run.values, f"items of {id(reference)} in pass {ti._run.lap(ti._job.node.loop)}"
+    if key in shared:
+        return shared[key]
+    items = reference.resolve(context)
+    if not watch.doubts:
+        shared[key] = items
+    return items
 
 
 class MappedArgument:

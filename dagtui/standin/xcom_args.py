@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dagtui.simulation.execution.pulls import across_passes, sequence, stored
 from dagtui.simulation.execution.signals import XComNotFound
-from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, UNKNOWN, LazyXComs, handed_over
+from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, UNKNOWN, LazyXComs, handed_over, stored_value
 from dagtui.simulation.usercode.unknown import is_unknown
 from dagtui.standin.setups import SetupScope
 from dagtui.standin.wiring import Linkable
@@ -101,7 +101,8 @@ class PlainXComArg(XComArg):
                 is_none = not (run.runner.profile.xcom_pull_gives_lists or is_unknown(values) or values)
                 return None if is_none else values
             index = ti.map_index
-        value = stored(run, task_id, self.key).get(index, MISSING)
+        pushed = run.xcoms.get(task_id, {}).get(index)
+        value = stored_value(pushed, self.key) if pushed else stored(run, task_id, self.key).get(index, MISSING)
         if value is not MISSING:
             return handed_over(value, task_id)
         if self.key == RETURN_KEY or self.operator.multiple_outputs:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from dagtui.simulation.execution.context_values import RUN_VALUES, TASK_VALUES
 
 if TYPE_CHECKING:
     from dagtui.simulation.execution.task_instance import TaskInstance
+
+
+_own_keys = dict.keys
 
 
 class Context(dict[str, Any]):
@@ -25,6 +28,17 @@ class Context(dict[str, Any]):
         if key not in values:
             values[key] = RUN_VALUES[key](ti._run)
         return values[key]
+
+    def only(self, keys: Iterable[str]) -> dict[str, Any]:
+        """Those of the keys that it has. As it serves every call of users' code, it goes straight to known values."""
+        ti, found = self._ti, {}
+        own, shared, offered = _own_keys(self), ti._run.values, ti._context_keys
+        for key in keys:
+            if key in own or (key in offered and key not in shared):
+                found[key] = self[key]
+            elif key in offered:
+                found[key] = shared[key]
+        return found
 
     def __contains__(self, key: object) -> bool:
         return key in self._ti._context_keys or super().__contains__(key)

@@ -123,8 +123,8 @@ class Job:
         return WAITS if waits.retry(ti, error) else Result(State.FAILED, assumed, ti._order)
 
     def _assume(self, ti: TaskInstance) -> Result:
-        ti._store(RETURN_KEY, UNKNOWN)
-        ti._store(ANY_KEY, UNKNOWN)
+        ti.xcom_push(RETURN_KEY, UNKNOWN)
+        ti.xcom_push(ANY_KEY, UNKNOWN)
         if not (ti._in_condition or (self.node.task.kind.decides and self.node.task.downstream)):
             ti._verdict = Cause.ASSUMED, {}
             return ASSUMED
@@ -144,11 +144,14 @@ class Job:
             ti._error, ti._verdict = error, None
             return Result(State.FAILED)
         if result.state is State.SUCCESS:
-            ti._store(ANY_KEY, UNKNOWN)
+            ti.xcom_push(ANY_KEY, UNKNOWN)
         return result
 
 
 def _may_be_ours(error: BaseException | None, doubts: tuple[Doubt, ...]) -> bool:
-    """A crash on an unset environment variable or a Variable's default would most likely not happen when deployed."""
-    is_crash = isinstance(error, Exception | SystemExit) and not isinstance(error, AirflowException)
-    return is_crash and any(doubt.kind in (DoubtKind.ENVIRONMENT, DoubtKind.VARIABLE) for doubt in doubts)
+    """A crash on an unset environment variable, or on None for a Variable, would most likely not happen if deployed."""
+    if not isinstance(error, Exception | SystemExit) or isinstance(error, AirflowException):
+        return False
+    kinds = {doubt.kind for doubt in doubts}
+    trips_on_none = isinstance(error, TypeError | AttributeError) and "NoneType" in str(error)
+    return DoubtKind.ENVIRONMENT in kinds or (DoubtKind.VARIABLE in kinds and trips_on_none)

@@ -20,7 +20,7 @@ from dagtui.simulation.execution.openings import Openings
 from dagtui.simulation.execution.stores import RunVariables
 from dagtui.simulation.execution.unknowns import inert
 from dagtui.simulation.execution.waits import resume
-from dagtui.simulation.params import ParamValidationError, resolve_params
+from dagtui.simulation.params import ParamValidationError, check_at_trigger, resolve_params
 from dagtui.simulation.scheduler.graph import Graph
 from dagtui.simulation.scheduler.paths import Paths
 from dagtui.simulation.scheduler.requests import Execute, Length, Measure, Request
@@ -80,7 +80,7 @@ class Runner:
 
     def _refusal(self, conf: dict[str, Any]) -> str | None:
         try:
-            self.params(None, conf)
+            check_at_trigger(self.blueprint.dag.params, self.scenario.params | conf)
         except ParamValidationError as error:
             return str(error)
         return None

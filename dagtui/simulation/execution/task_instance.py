@@ -14,7 +14,7 @@ from dagtui.simulation.execution.context_values import run_id
 from dagtui.simulation.execution.dag_run import DagRun, previous_run
 from dagtui.simulation.execution.pulls import pull_lazily, pull_lists
 from dagtui.simulation.execution.signals import DownstreamTasksSkipped
-from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, UNKNOWN, carried
+from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, SCALARS, UNKNOWN, carried
 from dagtui.simulation.scheduler.requests import Skip
 from dagtui.simulation.usercode.clock import clock
 from dagtui.simulation.usercode.unknown import first_doubt, unknown
@@ -63,8 +63,14 @@ class TaskInstance:
         return f"<TaskInstance: {self.dag_id}.{self.task_id} {self.run_id} [{self.state}]>"
 
     def xcom_push(self, key: str, value: Any, execution_date: object = None, session: object = None) -> None:
-        in_doubt = watch.doubts and (watch.answer_is_unknown or first_doubt(value))
-        self._store(key, UNKNOWN if in_doubt or self._job.answer_is_unknown else carried(value))
+        if self._job.answer_is_unknown or (watch.doubts and (watch.answer_is_unknown or first_doubt(value))):
+            value = UNKNOWN
+        elif type(value) not in SCALARS and value is not UNKNOWN:
+            value = carried(value)
+        if instances := self._run.xcoms.get(self.task_id):
+            instances.setdefault(self.map_index, {})[key] = value
+        else:
+            self._run.xcoms[self.task_id] = {self.map_index: {key: value}}
 
     def xcom_pull(
         self,
@@ -114,9 +120,6 @@ class TaskInstance:
         context = Context()
         context._ti = self
         return context
-
-    def _store(self, key: str, value: Any) -> None:
-        self._run.xcoms.setdefault(self.task_id, {}).setdefault(self.map_index, {})[key] = value
 
     def _skip(self, order: Skip) -> None:
         self._order = order

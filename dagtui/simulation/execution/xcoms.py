@@ -32,7 +32,12 @@ def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
     if keeps_tuples is None:
         keeps_tuples = isinstance(value, tuple) or world.profile.xcom_keeps_nested_tuples
     if isinstance(value, dict):
-        return {_carried_key(key): carried(item, keeps_tuples) for key, item in value.items()}
+        return {
+            key if type(key) is str else _carried_key(key): item
+            if type(item) in SCALARS
+            else carried(item, keeps_tuples)
+            for key, item in value.items()
+        }
     if isinstance(value, list | tuple | set | frozenset | LazyXComs):
         items = [item if type(item) in SCALARS else carried(item, keeps_tuples) for item in value]
         if isinstance(value, tuple):

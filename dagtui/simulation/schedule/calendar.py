@@ -91,11 +91,9 @@ class Calendar:
             raise extras.refusal("Narrow --backfill, or the scheduled runs with --from DATE or --last N.")
         return timeline
 
-    def run_at(self, scenario: Scenario, dag_id: str, standing: Run, manual: Run | None) -> Run | None:
-        """What takes the place of a planned run once a manual run for its date is added, or taken away."""
-        if manual:
-            return manual
-        now, key = _now_of(scenario), standing.key
+    def run_at(self, scenario: Scenario, dag_id: str, key: Instant) -> Run | None:
+        """The backfill or scheduled run that has this key, whatever the scenario's window."""
+        now = _now_of(scenario)
         sources = [(RunType.BACKFILL, pieces) for pieces in self._backfills(scenario, dag_id, now)]
         sources.append((RunType.SCHEDULED, self._walk(replace(scenario, since=to_datetime(key), last_runs=None), now)))
         for run_type, pieces in sources:

@@ -37,16 +37,22 @@ class Judge:
         self.board = board
         self.graph = board.graph
         self.profile = profile
+        self._last_key: object = None
+        self._last_ruling = _STARTS
         self.group_deciders: dict[tuple[object, int], list[Slot]] = {}  # by mapped group and index
 
     def rule_on(self, slot: Slot, length: int | None) -> Ruling:
         """`length` is the number of instances that a task in a mapped group has or will have, if known."""
-        ruling = self._by_parents(slot, length)
+        node = self.graph.nodes[slot.row]
+        # Outside a mapped group, a task's instances all have the same parents.
+        key = (self.board.round, slot.row, slot.index if node.group_expansions else min(slot.index, 0))
+        if key != self._last_key:
+            self._last_key, self._last_ruling = key, self._by_parents(slot, length)
+        ruling = self._last_ruling
         if skipped := self._by_deciders(slot):
             ruling = skipped
         elif ruling.verdict in (START, WAIT):
             ruling = self._by_mapping_sources(slot) or ruling
-        node = self.graph.nodes[slot.row]
         held_back = (START, SKIP) if node.awaits_past_before_skipping else (START,)
         if slot.row in self.board.opening.held_by_past and ruling.verdict in held_back:
             return Ruling(WAIT, Cause.AWAITS_PAST)

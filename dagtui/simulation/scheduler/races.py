@@ -18,8 +18,10 @@ def mark_races(board: Board, *, fail_fast: bool) -> None:
             _mark_skipped_too_late(board, slot, board.graph.rows_of(slot.skip.targets))
         if fail_fast and slot.state is State.FAILED:
             _mark_stopped_too_late(board, slot)
+    any_race = False
     for slot in board:
-        slot.race = slot.race or _skip_or_failure_first(board, slot) or _inherited(board, slot)
+        slot.race = slot.race or _skip_or_failure_first(board, slot) or (_inherited(board, slot) if any_race else None)
+        any_race = any_race or slot.race is not None
 
 
 def _parents(board: Board, slot: Slot) -> list[Slot]:

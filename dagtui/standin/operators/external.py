@@ -138,6 +138,14 @@ class HITLOperator(ExternalOperator):
     _doubt_kind = DoubtKind.HUMAN
     _always_performs = True
 
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        options, defaults = kwargs.get("options"), kwargs.get("defaults")
+        if options and defaults and not first_doubt([options, defaults]):
+            options, defaults = ([each] if isinstance(each, str) else each for each in (options, defaults))
+            if not set(defaults) <= set(options):
+                raise ValueError(f"the defaults {defaults} have to be among the options {options}")
+
     def execute(self, context: Any) -> Any:
         return unknown(DoubtKind.HUMAN, str(vars(self).get("subject", self.task_id)))
 

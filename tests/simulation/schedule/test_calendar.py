@@ -72,8 +72,7 @@ def test_a_manual_run_that_is_taken_away_gives_its_place_back():
     scenario = Scenario(now=NOW, next_runs=2, backfills=(Backfill(day(2), day(2)),))
     timeline = calendar.plan(scenario, "dag")
     for run in map(timeline.__getitem__, range(len(timeline))):
-        manual = calendar.manual_run(ManualRun(to_datetime(run.key)), run.due + 1)
-        assert calendar.run_at(scenario, "dag", manual, None) == run
+        assert calendar.run_at(scenario, "dag", run.key) == run
 
 
 def test_only_airflow_3_has_runs_with_no_date():

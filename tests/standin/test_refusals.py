@@ -1,0 +1,54 @@
+"""A file that Airflow would not import gets its line and the fix."""
+
+import pytest
+
+from tests.sandbox import FIRST_LINE, dag_file, simulate_all
+
+BODY = FIRST_LINE + 2
+REFUSED = {
+    "cycle": (
+        dag_file(body="a, b = EmptyOperator(task_id='a'), EmptyOperator(task_id='b')\na >> b\nb >> a"),
+        BODY + 2,
+        "a >> b >> a",
+    ),
+    "duplicate": (dag_file(body="EmptyOperator(task_id='a')\nEmptyOperator(task_id='a')"), BODY + 1, "another"),
+    "bad_cron": (dag_file(arguments="schedule='61 * * * *'"), BODY - 1, "61 * * * *"),
+    "old_dag_argument": (dag_file(arguments="schedule_interval='@daily'"), BODY - 1, "use schedule"),
+    "old_task_argument": (
+        dag_file(body="PythonOperator(task_id='a', python_callable=print, provide_context=True)"),
+        BODY,
+        "leave it out",
+    ),
+    "old_module": (
+        dag_file("from airflow.operators.dummy import DummyOperator"),
+        FIRST_LINE,
+        "airflow.providers.standard.operators.empty",
+    ),
+    "old_name": (dag_file("from airflow.utils.dates import days_ago"), FIRST_LINE, "fixed start_date"),
+    "old_rule": (dag_file(body="EmptyOperator(task_id='a', trigger_rule='dummy')"), BODY, "use always"),
+    "uncalled": (dag_file("@task\ndef work(): pass", "EmptyOperator(task_id='a') >> work"), BODY + 1, "call it"),
+}
+
+
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    files = {f"{name}.py": source for name, (source, _, _) in REFUSED.items()}
+    return simulate_all(tmp_path_factory.mktemp("project"), files, airflow=3)
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_airflow_3_refuses(outcomes, name):
+    _, line, fix = REFUSED[name]
+    (error,) = outcomes[name].loaded.errors
+
+    assert error.line == line
+    assert fix in error.message
+
+
+def test_airflow_2_overlooks_an_unknown_argument_only_in_a_file_written_for_1_10(tmp_path):
+    body = "EmptyOperator(task_id='a', retrys=2)"
+    old = dag_file("from airflow.operators.dummy_operator import DummyOperator", body)
+    outcomes = simulate_all(tmp_path, {"new.py": dag_file(body=body), "old.py": old})
+
+    assert "retrys" in outcomes["new"].loaded.errors[0].message
+    assert outcomes["old"].task_ids == ["a"]
