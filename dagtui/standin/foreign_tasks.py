@@ -60,7 +60,9 @@ def defines_an_operator(frame: FrameType) -> bool:
     if any(each.name in ("execute", "poke") and [a.arg for a in each.args.args][1:] == ["context"] for each in methods):
         return True
     calls = tree.calls_by_name.get(statement.name, ())
-    return any(word.arg == "task_id" for call in calls for word in call.keywords) and bool(scopes.dags or b"DAG" in source)
+    return any(word.arg == "task_id" for call in calls for word in call.keywords) and bool(
+        scopes.dags or b"DAG" in source
+    )
 
 
 def foreign_container(path: str, keywords: dict[str, Any]) -> DAG | TaskGroup | None:

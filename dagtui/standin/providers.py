@@ -20,6 +20,7 @@ from dagtui.standin.foreign_tasks import defines_an_operator, foreign_container,
 from dagtui.standin.operators.base import BaseOperator
 
 _EXCEPTION_NAME = re.compile(r"[A-Z]\w*(Error|Exception|Warning)$|(Error|Exception)$")
+_TASK_MODULE = re.compile(r"\.(operators|sensors|transfers|decorators)\.")
 _CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]")
 _CAUGHT_OR_RAISED = re.compile(rb"^[ \t]*(?:except\b([^:]*):|raise[ \t]+([\w.]+))", re.MULTILINE)
 
@@ -57,6 +58,8 @@ class Placeholder(Unknown):
         doubt, path = self._dagtui_doubt, self._dagtui_path
         if world.loading:
             owner, _, method = path.rpartition(".")
+            if path.startswith("airflow.") and not _TASK_MODULE.search(path):
+                keywords = {name: value for name, value in keywords.items() if name != "task_id"}  # a job's, or a key's
             if "task_id" in keywords and method == "partial":
                 return operator_class(owner).partial(**keywords)
             if "task_id" in keywords:

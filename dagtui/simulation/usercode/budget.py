@@ -60,25 +60,35 @@ class _Timer:
         self._instance: tuple[object, ...] | None = None
         self._began = self._began_working = 0.0
         self._doubt: Doubt | None = None
+        self._is_ticking = False
 
     def tick(self, number: int, frame: FrameType | None) -> None:
-        instance = watch.instance
-        if instance is not self._instance:
-            self._instance, self._doubt = instance, None
+        if self._is_ticking or frame is None:  # on a busy machine, the next signal can come in the middle
+            return
+        self._is_ticking = True
+        try:
+            self._look_at(frame)
+        finally:
+            self._is_ticking = False
+
+    def _look_at(self, frame: FrameType) -> None:
+        running = next(user_frames(frame), None)
+        if watch.instance is not self._instance:
+            self._instance, self._doubt = watch.instance, None
             self._began, self._began_working = real_seconds(), time.process_time()
-        elif instance is not None and frame and (running := next(user_frames(frame), frame)):
-            if self._doubt:  # it caught the first interruption
-                _evict(frame, self._doubt)
-                raise Interrupted(self._doubt)
+        elif self._doubt and running:  # it caught the first interruption
+            _evict(frame, self._doubt)
+            raise Interrupted(self._doubt)
+        elif self._instance is not None and not self._doubt:
             self._check(running)
 
-    def _check(self, running: FrameType) -> None:
+    def _check(self, running: FrameType | None) -> None:
         allowed = limits.LOAD_SECONDS if world.loading else limits.TASK_SECONDS
         waited, worked = real_seconds() - self._began, time.process_time() - self._began_working
         is_starved = not world.loading and worked > waited * _IDLE_SHARE and waited < allowed * _MOST_STARVING
         if worked < allowed and (waited < allowed or is_starved):
             return
-        source = source_of(running) if running.f_code.co_filename in user_files else None
+        source = source_of(running) if running else None
         self._doubt = Doubt(DoubtKind.BUDGET, f"{allowed:g} s of time", source)
         watch.note(self._doubt, spoils=True)
         raise Interrupted(self._doubt)

@@ -2,12 +2,15 @@
 
 import os
 import sys
+import threading
 import time
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
 from dagtui.model.instant import SECOND, Instant
+
+_THREAD_SECONDS = 0.05  # of real time, that an event loop gives its threads before the clock jumps
 
 real_seconds = time.perf_counter
 """For our own timing: once a file is loaded, `time.time`, `time.monotonic` and `time.sleep` are simulated."""
@@ -79,7 +82,8 @@ def simulate_asyncio(asyncio: Any) -> None:
 
     class HurriedSelector(selector):  # type: ignore[misc, valid-type]
         def select(self, timeout: float | None = None) -> Any:
-            events = super().select(None if timeout is None else 0)
+            has_helpers = any(thread.name.startswith("asyncio_") for thread in threading.enumerate())
+            events = super().select(timeout and min(timeout, _THREAD_SECONDS * has_helpers))
             if timeout is not None and not events:
                 clock.sleep(timeout + 1 / SECOND)  # a timer is due only once its time has passed
             return events

@@ -19,6 +19,7 @@ class Trail:
     def __init__(self) -> None:
         self.shaping: dict[Doubt, None] = {}  # an ordered set: the unknowns that shaped a graph or a schedule
         self.has_unknowns = False  # a placeholder was imported, or a place is marked
+        self.latest: Doubt | None = None  # the last unknown that was used
         self.was_observed = False  # an unknown was tested, counted or looped over
         self._sites: dict[str, dict[tuple[CodeType, int], dict[Trace, None]]] = {}
         self._tests: Counter[object] = Counter()
@@ -31,6 +32,8 @@ class Trail:
         """Mark the expression that is running, and the calls that led to it."""
         self.has_unknowns = True
         self._marks.clear()
+        if spoils:
+            self.latest = doubt
         for frame in user_frames():
             code = frame.f_code
             sites = self._sites.setdefault(code.co_filename, {})

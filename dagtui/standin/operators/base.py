@@ -245,7 +245,7 @@ class BaseOperator(LoggingMixin, Linkable):
         if on_failure_fail_dagrun is not None:
             self.on_failure_fail_dagrun = on_failure_fail_dagrun
         for setup in _as_list(setups):
-            setup.as_setup() >> self
+            (setup.as_setup() if hasattr(setup, "as_setup") else setup) >> self  # a group only gets the edge
         return self
 
     def __enter__(self) -> SetupScope:

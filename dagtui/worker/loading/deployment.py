@@ -26,6 +26,8 @@ def local_path(path: str) -> str:
         if exists(path):
             return path
         rest = os.path.normpath(path)  # Airflow's processes start in its home
+    elif path.startswith(f"{os.getcwd()}/") and not exists(path):
+        rest = os.path.relpath(path)
     elif path.startswith(f"{world.airflow_home}/"):
         rest = os.path.relpath(path, world.airflow_home)
     elif not path.startswith(f"{project.root}/") and (home := _AIRFLOW_HOME.match(path)):

@@ -15,7 +15,7 @@ from dagtui.simulation.usercode.frames import source_of, user_files
 from dagtui.simulation.usercode.unknown import Unknown, first_doubt
 from dagtui.simulation.usercode.watch import Interrupted, watch
 from dagtui.simulation.usercode.world import world
-from dagtui.worker.loading.deployment import local_path
+from dagtui.worker.loading.deployment import exists, local_path
 
 _GO_BETWEENS = frozenset(
     [
@@ -41,12 +41,12 @@ read_files: dict[str, None] = {}
 """An ordered set of the project's data files and folders that were read."""
 
 
-def _asker(frame: FrameType | None) -> FrameType | None:
-    """The users' frame that this access is for."""
+def _asker(frame: FrameType | None, reads: bool) -> FrameType | None:
+    """The users' frame that this access is for. None for a look before a write."""
     while frame and frame.f_code.co_filename not in user_files:
         module = frame.f_globals.get("__name__", "")
-        is_seal = module.startswith("dagtui.worker.seal")
-        if frame.f_code.co_name in ("makedirs", "mkdir") or not (is_seal or module.partition(".")[0] in _GO_BETWEENS):
+        is_probe = frame.f_code.co_name in ("makedirs", "mkdir") or (module == "shutil" and not reads)
+        if is_probe or module.partition(".")[0] not in _GO_BETWEENS:
             return None
         frame = frame.f_back
     return frame
@@ -57,7 +57,7 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
     def access(*arguments: Any, **keywords: Any) -> Any:
         caller = sys._getframe(1)
         mode = arguments[1] if len(arguments) > 1 else keywords.get("mode", "r")
-        if not arguments or not isinstance(arguments[0], str | os.PathLike) or not (asker := _asker(caller)):
+        if not arguments or not isinstance(arguments[0], str | os.PathLike) or not (asker := _asker(caller, reads)):
             return function(*arguments, **keywords)
         asked = os.fsdecode(arguments[0])
         if isinstance(mode, str) and "r" not in mode:
@@ -68,6 +68,8 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
         try:
             return function(path, *arguments[1:], **keywords)
         except (FileNotFoundError, NotADirectoryError):
+            if _is_in_own_folder(path):
+                raise
             doubt = _missing(asked, asker)
             if not (world.loading and reads):
                 raise
@@ -78,10 +80,17 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
     return access
 
 
+def _is_in_own_folder(path: str) -> bool:
+    """What is missing from a temporary folder that users' code has made is known to be missing."""
+    scratch = tempfile.gettempdir()
+    folder, _, inside = path.removeprefix(f"{scratch}/").partition("/")
+    return path.startswith(f"{scratch}/tmp") and bool(inside) and exists(f"{scratch}/{folder}")
+
+
 def _missing(path: str, asker: FrameType) -> Doubt:
     doubt = first_doubt(path)
     if doubt is None:
-        doubt = Doubt(DoubtKind.FILE, path.replace(tempfile.gettempdir(), "/tmp"), source_of(asker))
+        doubt = Doubt(DoubtKind.FILE, path.removeprefix(f"{tempfile.gettempdir()}/"), source_of(asker))
         world.note_input(doubt.kind, doubt.name, InputStatus.UNKNOWN)
     if world.loading:
         world.trail.was_observed = True

@@ -80,8 +80,9 @@ def load_file(
 
 def _load(file: PipelineFile, begin: Callable[[], None]) -> tuple[list[Blueprint], list[LoadError]]:
     blueprints, failures = collecting.collect(_run_until_loaded(file.path, begin), file)
-    if not blueprints and not failures and world.trail.was_observed:
-        world.unknowns_match = True  # the DAG may stand behind `if Variable.get("env") == "prod"`
+    if not blueprints and not failures and (unset := shaping.inputs_that_hide_dags(file.path)) is not None:
+        world.required |= unset
+        world.unknowns_match = True
         blueprints, failures = collecting.collect(_run_until_loaded(file.path, begin), file)
     shared = shaping.shaping_doubts(file.path, [blueprint.pipeline for blueprint in blueprints])
     for blueprint in blueprints:

@@ -6,6 +6,7 @@ pardoned and the file is loaded again: there, and only there, a failure now give
 
 import ast
 import builtins
+import re
 import traceback
 from collections.abc import Callable
 from types import CodeType
@@ -25,6 +26,7 @@ _HOOK = "__dagtui_pardons__"
 _UNWRAPPABLE = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
 _NEVER_PARDONED = (SyntaxError, ImportError, MemoryError, RecursionError)
 _CAN_BE_UNSET = (DoubtKind.ENVIRONMENT, DoubtKind.VARIABLE)
+_TYPE_NAMES = re.compile(r"\b(Unknown|Placeholder)\b")
 
 
 class Pardons:
@@ -109,17 +111,18 @@ def _doubt_of(error: BaseException) -> Doubt | None:
 def _causes(error: BaseException, tree: Tree, node: ast.expr | ast.stmt) -> list[Trace]:
     if doubt := _doubt_of(error):
         return [Trace(doubt, spoils=True)]
-    names_a_stand_in = any(word in str(error) for word in ("Unknown", "Placeholder", "None"))
-    if _came_from_standin(error) and not names_a_stand_in:
+    if _came_from_standin(error) and not (_TYPE_NAMES.search(str(error)) or "None" in str(error)):
         return []  # Airflow refuses it whatever the value is
     is_deliberate = isinstance(node, ast.Raise | ast.Assert) or last_name(node) in ("exit", "quit")
     parts: list[Any] = list(ast.iter_child_nodes(node)) if isinstance(node, ast.ClassDef) else [node]
     if isinstance(error, NameError):
         parts += (guard for each in tree.nodes if last_name(each) == error.name for guard in guards(tree, each))
     traces = traces_of(tree, [*parts, *(guards(tree, node) if is_deliberate else ())])
-    if not any(trace.spoils for trace in traces) and (doubt := _unknown_in_frame(error, node)):
-        return [Trace(doubt, spoils=True)]
-    return traces
+    if any(trace.spoils for trace in traces):
+        return traces
+    is_about_one = not is_deliberate and isinstance(error, TypeError) and _TYPE_NAMES.search(str(error))
+    doubt = _unknown_in_frame(error, node) or (world.trail.latest if is_about_one else None)
+    return [Trace(doubt, spoils=True)] if doubt else traces
 
 
 def _unknown_in_frame(error: BaseException, node: ast.AST) -> Doubt | None:

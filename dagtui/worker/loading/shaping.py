@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from dagtui.model.doubts import Doubt
+from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.pipeline import Pipeline
 from dagtui.simulation.usercode.frames import user_files, user_globals
 from dagtui.simulation.usercode.origins import traces_of
@@ -36,6 +36,21 @@ def shaping_doubts(path: str, pipelines: list[Pipeline]) -> list[Doubt]:
                 tree = tree_of(builder)
                 doubts += (trace.doubt for trace in traces_of(tree, _shaping_parts(tree)) if trace.spoils)
     return doubts
+
+
+def inputs_that_hide_dags(path: str) -> set[tuple[DoubtKind, str]] | None:
+    """For a file that made no DAG: the unset inputs behind a test such as `if stage == "prod"`. None if it has none."""
+    if not world.trail:
+        return None
+    tree = tree_of(path)
+    tests = (node.test for node in tree.nodes if isinstance(node, ast.If) and _may_make_dags(tree, node))
+    traces = traces_of(tree, tests)
+    return {(doubt.kind, doubt.name) for doubt, spoils in traces if not spoils} if traces else None
+
+
+def _may_make_dags(tree: Tree, block: ast.If) -> bool:
+    calls = (last_name(node) for node in ast.walk(block) if isinstance(node, ast.Call))
+    return any("dag" in name.lower() or _is_decorated(tree, name) for name in calls)
 
 
 def partial(pipeline: Pipeline, shared: list[Doubt]) -> tuple[Doubt, ...]:

@@ -1,0 +1,161 @@
+import sys
+
+import pytest
+
+from tests.sandbox import FIRST_LINE, dag_file, simulate_all
+
+LOADS = {
+    "base_class": "import pkg\nclass A(pkg.Base, pkg.Mixin, flag=True):\n    x: int = pkg.Field(1)\nA(x=2).other()",
+    "decorator": "import pkg\n@pkg.a\n@pkg.b(print)\ndef f(): return 7\nassert [0] * 8 and [0, 1][f() - 6]",
+    "context_manager": "import pkg\nwith pkg.session() as (a, b):\n    a.run(*b, **b.options)",
+    "annotations": "import pkg, typing\ndef f(a: pkg.A | None, b: typing.Optional[pkg.B], c: list[pkg.C[int]]): pass",
+    "except_clause": "from pkg import NotFound\nimport pkg\ntry: 1 / 0\nexcept (NotFound, pkg.errors.Gone): pass\nexcept Exception: pass",
+    "star_import": "from pkg import *\nx = helper(LIMIT)",
+    "unpacking": "a, *b, c = Variable.get('v').split(',')\nfor k, v in Variable.get('w').items(): pass",
+    "numbers": "n = int(Variable.get('v')) + float(os.environ['F'])\nd = timedelta(days=Variable.get('v')) * 2",
+    "dates": "d = datetime.strptime(Variable.get('v'), '%Y-%m-%d') + timedelta(1)",
+    "lookup": "x = {'prod': 1}[Variable.get('v')]\ny = {**Variable.get('w', deserialize_json=True)}['k']",
+    "validation": "v = Variable.get('v')\nif v not in ('a', 'b'):\n    raise ValueError('bad')\nassert v == 'a'",
+    "unset_is_needed": "n = int(os.getenv('N'))\nif not os.getenv('M'):\n    raise SystemExit(1)",
+    "empty_default_is_needed": "c = Variable.get('v', default_var={}, deserialize_json=True)['k']",
+    "paging": "import pkg\nwhile pkg.has_more():\n    pass",
+    "missing_yaml": "import yaml\nwith open('/no/such.yaml') as f:\n    c = yaml.safe_load(f)\nx = c['a']['b']",
+    "missing_by_pathlib": "import pathlib\nc = json.loads(pathlib.Path('/no/such.json').read_text())['a']",
+    "side_effects": "import subprocess\nv = subprocess.check_output(['true']).decode().strip()",
+    "dataclass": "import dataclasses, pkg\n@dataclasses.dataclass\nclass A:\n    x: pkg.T = pkg.DEFAULT\nA()",
+    "bare_folder": "from docker.types import Mount\nMount()",
+    "installed_is_placeholder": "import msgspec, click\nmsgspec.no_such_name, click.no_such_name",
+    "pure_is_real": "import yaml, pytz, attr\n[0][yaml.safe_load('0') + len(pytz.utc.zone) - 3]",
+    "exec": "exec('from airflow.models import Variable; import pkg', {})",
+}
+READS = {
+    "opt": "open('/opt/airflow/dags/config/name.txt').read()",
+    "composer": "open('/home/airflow/gcs/dags/config/name.txt').read()",
+    "home": "open(os.environ['AIRFLOW_HOME'] + '/dags/config/name.txt').read()",
+    "relative": "open('dags/config/name.txt').read()",
+    "include": "open('/usr/local/airflow/include/name.txt').read()",
+    "listing": "open('/opt/airflow/dags/config/' + os.listdir('/opt/airflow/dags/config')[0]).read()",
+    "setting": "open(__import__('airflow.settings').settings.DAGS_FOLDER + '/config/name.txt').read()",
+    "module": "__import__('tools.names').names.NAME",
+}
+FAILS = {
+    "exit": ("import sys; sys.exit(3)", "SystemExit"),
+    "input": ("input()", "EOFError"),
+    "bug": ("{}['k']", "KeyError: 'k'"),
+    "bug_beside_unknown": ("v = Variable.get('v'); {}['k']", "KeyError: 'k'"),
+    "syntax": ("def f(:", "SyntaxError"),
+    "missing_project_module": ("import tools.nothing", "ModuleNotFoundError"),
+    "broken_helper": ("import tools.broken", "ZeroDivisionError: division by zero (in dags/tools/broken.py, line 2)"),
+    "sleeps": ("time.sleep(3600)", "AirflowTaskTimeout"),
+    "memory": ("x = bytearray(2**40)", "MemoryError"),
+}
+PARTIAL = {
+    "loop": {"body": "for t in Variable.get('v'):\n    EmptyOperator(task_id=f'load_{t}')"},
+    "count": {"body": "for n in range(int(Variable.get('v'))):\n    EmptyOperator(task_id=f'load_{n}')"},
+    "condition": {"top": "ON = Variable.get('v') == 'a'", "body": "if ON:\n    EmptyOperator(task_id='extra')"},
+    "schedule": {"arguments": "schedule=Variable.get('v')"},
+    "chosen_schedule": {"arguments": "schedule='@daily' if Variable.get('v') == 'prod' else None"},
+}
+PROVIDERS = """
+    from airflow.providers.acme.operators.jobs import AcmeBranchOperator, AcmeJobOperator
+    from airflow.providers.acme.sensors.jobs import AcmeJobSensor
+    import other
+    class Mine(AcmeJobOperator):
+        template_fields = (*AcmeJobOperator.template_fields, 'extra')
+        def __init__(self, extra, **keywords):
+            super().__init__(region='eu', **keywords)
+            self.extra = extra
+        def execute(self, context):
+            return super().execute(context)['id'] + self.cluster
+"""
+PROVIDER_TASKS = """
+    first = AcmeJobSensor(task_id='wait', job=1) >> Mine(task_id='mine', extra=1) >> other.Run(task_id='foreign')
+    first >> other.Run.partial(task_id='mapped').expand(n=[1, 2])
+    first >> AcmeBranchOperator(task_id='choose') >> [EmptyOperator(task_id='a'), EmptyOperator(task_id='b')]
+"""
+SAVED = dag_file(body="EmptyOperator(task_id='only', doc='é')")
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("project")
+
+
+@pytest.fixture(scope="module")
+def outcomes(root):
+    cases = {name: dag_file(top) for name, top in LOADS.items()}
+    cases |= {name: dag_file(top) for name, (top, _) in FAILS.items()}
+    cases |= {name: dag_file(body=f"EmptyOperator(task_id={read})") for name, read in READS.items()}
+    cases |= {name: dag_file(**parts) for name, parts in PARTIAL.items()}
+    cases |= {
+        "providers": dag_file(PROVIDERS, PROVIDER_TASKS),
+        "newer": dag_file("type Name = str"),
+        "whole": dag_file("B = Variable.get('v') or 'x'\nE = os.getenv('E')\nD = Variable.get('d', 'x')"),
+        "behind_a_test": "from airflow import DAG, models\nif models.Variable.get('v') == 'prod':\n    dag = DAG('d')",
+        "windows": b"\xef\xbb\xbf" + SAVED.replace("\n", "\r\n").encode(),
+        "latin": b"# coding: latin-1\n" + SAVED.encode("latin-1"),
+    }
+    files = {f"dags/{name}_case.py": text for name, text in cases.items()} | {
+        "dags/config/name.txt": "found",
+        "include/name.txt": "found",
+        "dags/tools/__init__.py": "",
+        "dags/tools/names.py": "from . import more\nNAME = more.NAME",
+        "dags/tools/more.py": "NAME = 'found'",
+        "dags/tools/broken.py": "\n1 / 0",
+        "docker/Dockerfile": "",
+    }
+    return {name.removesuffix("_case"): found for name, found in simulate_all(root, files, last_runs=1).items()}
+
+
+@pytest.mark.parametrize("name", [*LOADS, "windows", "latin"])
+def test_the_load_goes_on(outcomes, name):
+    assert outcomes[name].task_ids == ["only"]
+
+
+@pytest.mark.parametrize("name", READS)
+def test_deployed_paths_read_the_project(outcomes, name):
+    assert outcomes[name].task_ids == ["found"]
+
+
+@pytest.mark.parametrize("name", FAILS)
+def test_a_real_failure_names_its_line_and_cause(outcomes, name):
+    (error,) = outcomes[name].loaded.errors
+    assert error.message.startswith(FAILS[name][1])
+    assert error.line == FIRST_LINE
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="the syntax is not newer here")
+def test_newer_syntax_is_called_so(outcomes):
+    assert "need Python 3.12" in outcomes["newer"].loaded.errors[0].message
+
+
+@pytest.mark.parametrize("name", [*PARTIAL, "behind_a_test"])
+def test_an_unknown_that_shapes_the_pipeline_is_named(outcomes, name):
+    assert [(doubt.kind, doubt.name) for doubt in outcomes[name].pipeline.partial] == [("variable", "v")]
+
+
+def test_inputs_are_listed_with_where_they_are_read(outcomes):
+    pipeline = outcomes["whole"].pipeline
+    inputs = [(each.name, each.status, each.read_at[0].line - FIRST_LINE) for each in pipeline.inputs]
+    assert inputs == [("v", "unknown", 0), ("E", "unset", 1), ("d", "default", 2)]
+    assert not pipeline.partial
+
+
+def test_any_providers_operators_are_tasks(outcomes):
+    outcome = outcomes["providers"]
+    kinds = {task.task_id: task.kind for task in outcome.pipeline.tasks}
+    assert (kinds["wait"], kinds["foreign"], kinds["choose"]) == ("sensor", "external", "branch")
+    assert outcome.states("mine") == outcome.states("mapped") == ["success"]
+    assert outcome.cells("mine")[0].assumed
+    assert outcome.states("a") == ["undecided"]
+
+
+def test_what_was_read_is_listed_and_nothing_is_left_behind(outcomes, root):
+    assert str(root / "dags/tools/more.py") in outcomes["module"].loaded.read_files
+    assert str(root / "dags/config/name.txt") in outcomes["opt"].loaded.read_files
+    assert not list(root.rglob("__pycache__"))
+
+
+def test_an_allowed_package_is_real(tmp_path):
+    files = {"dags/a.py": dag_file("import click", "EmptyOperator(task_id=click.unstyle('found'))")}
+    assert simulate_all(tmp_path, files, allow=("click",))["a"].task_ids == ["found"]
