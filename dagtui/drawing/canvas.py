@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from rich.cells import cell_len
@@ -44,8 +45,17 @@ class Canvas:
             for band in range(shape.y // TILE_HEIGHT, (shape.y + shape.height - 1) // TILE_HEIGHT + 1):
                 self._bands[band].append(shape)
         self._tiles = lru_cache(256)(self._tiles_of)
-        self.stretches = lru_cache(4096)(self._stretches)
+        self._cached = lru_cache(4096)(self._stretches)
         self.title = lru_cache(1024)(self._title)
+
+    def row(self, y: int, start: int, stop: int) -> Iterator[Stretch]:
+        """The stretches of `start:stop`. They are joined across tiles, so that no wide character is cut in two."""
+        tiles = range(start // TILE_WIDTH, (stop - 1) // TILE_WIDTH + 1)
+        seen = (part for tile in tiles for part in self._cached(y, tile) if part.start < stop and part.stop > start)
+        for ink, group in groupby(seen, attrgetter("ink")):
+            parts = list(group)
+            left, right, skipped = max(start, parts[0].start), min(stop, parts[-1].stop), parts[0].start
+            yield Stretch(left, right, ink, "".join([part.text for part in parts])[left - skipped : right - skipped])
 
     def _tiles_of(self, band: int) -> dict[int, list[Shape]]:
         tiles = defaultdict(list)

@@ -10,7 +10,7 @@ from rich.style import Style
 from rich.text import Text
 
 from dagtui.drawing.boxes import block_row, instance_at
-from dagtui.drawing.canvas import TILE_WIDTH, Canvas, Stretch, Title
+from dagtui.drawing.canvas import Canvas, Stretch, Title
 from dagtui.drawing.glyphs import ACCENT, MUTED
 from dagtui.drawing.layout.parts import estimate, lay_out
 from dagtui.drawing.layout.shapes import Block, Caption, Frame
@@ -42,12 +42,10 @@ class Graph(Picture):
     def _line(self, y: int, start: int, stop: int, paint: Paint, selected: str | None) -> list[Segment]:
         chosen = self.node(selected) if selected else None
         segments = []
-        for tile in range(start // TILE_WIDTH, (stop - 1) // TILE_WIDTH + 1):
-            for stretch in self.canvas.stretches(y, tile):
-                left, right = max(start, stretch.start), min(stop, stretch.stop)
-                if left < right:
-                    x, width, whole = self._painted(stretch, y, paint, chosen, selected)
-                    segments += whole if right - left == width else cropped(whole, left - x, right - x)
+        for stretch in self.canvas.row(y, start, stop):
+            x, width, whole = self._painted(stretch, y, paint, chosen, selected)
+            is_whole = stretch.stop - stretch.start == width
+            segments += whole if is_whole else cropped(whole, stretch.start - x, stretch.stop - x)
         return segments
 
     def _painted(
@@ -82,8 +80,7 @@ class Graph(Picture):
         return Box(block.x, block.y, block.width, block.height)
 
     def hit(self, x: int, y: int) -> Hit | None:
-        stretches = self.canvas.stretches(y, x // TILE_WIDTH)
-        match ink := next(stretch.ink for stretch in stretches if x < stretch.stop):
+        match ink := next(self.canvas.row(y, x, x + 1)).ink:
             case Block():
                 return Hit(ink.node.task_id, instance_at(ink, x, y, self.view), ink.node.folded)
             case Frame(group_id=group_id) | Title(frame=Frame(group_id=group_id)) if first := self.node(group_id):

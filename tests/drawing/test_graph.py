@@ -207,6 +207,11 @@ def test_long_names_can_be_told_apart(view):
     assert ("beta" in text, "nightly" in text, "…" in text) == (True, True, False)
 
 
+def test_wide_characters_are_whole_wherever_they_fall():
+    graph = Graph(pipeline_of({f"数据加载{number:03}": [] for number in range(60)}), View(width=2000))
+    assert drawn(graph)[1].count("数据加载") == 60
+
+
 def test_focus_keeps_ancestors_and_descendants():
     graph = Graph(DIAMOND, View(focus="yes"))
     assert [node.name for node in graph.blocks] == ["pick", "yes", "join"]

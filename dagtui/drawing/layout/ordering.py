@@ -35,7 +35,7 @@ def _sugiyama_order(layers: list[Layer]) -> dict[Slot, float]:
 
     numbers = {slot: number for number, slot in enumerate(slot for layer in layers for slot in layer)}
     links = sorted({(number, numbers[below]) for slot, number in numbers.items() for below in slot.downs})
-    places = {number: x for positions, *_ in from_edges(links) for number, (x, _) in positions}
+    places = {number: x for positions, *_ in from_edges(links, check_layout=False) for number, (x, _) in positions}
     return {slot: places.get(number, 0) for slot, number in numbers.items()}
 
 
