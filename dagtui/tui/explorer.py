@@ -20,7 +20,7 @@ from dagtui.tui.background.crew import Crew
 from dagtui.tui.frugal import FrugalDriver
 from dagtui.tui.workbench import Workbench
 
-_ASCII_SHAPES = str.maketrans("╭╮╰╯─━│┊└▸▶‖↑↓▁▂▃▄▅▆▇", "++++-=|:`>>=^v       ")
+_ASCII_SHAPES = str.maketrans("╭╮╰╯─━│┊└▸▶‖↑↓✔▁▂▃▄▅▆▇", "++++-=|:`>>=^v+       ")
 
 
 class _Ascii(LineFilter):
@@ -52,6 +52,17 @@ class Explorer(App[None], inherit_bindings=False):
     def get_driver_class(self) -> type[Driver]:
         driver = super().get_driver_class()
         return FrugalDriver if driver is LinuxDriver else driver
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys take effect in the order typed, even when a slow link delivers several at once."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded and self.screen_stack:
+            for screen in self.screen_stack:
+                if isinstance(screen, Workbench):
+                    await screen.finish_opening()
+            if take := getattr(self.screen, "take", None):  # a dialog
+                await take(event)
+                return
+        await super().on_event(event)
 
     def on_resize(self, event: events.Resize) -> None:
         if isinstance(self._driver, FrugalDriver):

@@ -51,7 +51,7 @@ def arrange(session: Session, canvases: Mapping[type[Canvas], Canvas], upper: Wi
             not isinstance(canvas, Pane) or canvas.NAME in shown,
             None if alone and is_pane else canvas.wanted_height(screen),
         )
-        canvas.set_class(alone, "-alone")
+        canvas.set_class(alone or screen.width < _WIDTH_FOR_TWO_PANES, "-alone")
 
 
 def _set(widget: Widget, shown: bool, height: int | None) -> None:

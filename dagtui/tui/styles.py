@@ -16,7 +16,6 @@ WARNING = Style(color=glyphs.ORANGE)
 WHAT_IF = Style(color=glyphs.PURPLE)
 CHANGED = Style(reverse=True)
 SELECTED = Style(color=glyphs.BLUE, bold=True, reverse=True)
-UNDER_CURSOR = Style(bold=True, dim=False)
 FRAME = MUTED + FAINT
 FOCUSED_FRAME = Style(color=glyphs.BLUE)
 MATCH = Style(bold=True, underline=True)

@@ -75,9 +75,11 @@ class Workbench(Screen[None]):
             playback.tick(self.session)
             self.session.changed()
 
-    async def action_run(self, number: int) -> None:
+    def action_run(self, number: int) -> None:
         action = ALL_ACTIONS[number]
         self.perform(action.act if allowed(self.session, action) else _refuse)
+
+    async def finish_opening(self) -> None:
         if self._opening:
             opening, self._opening = self._opening, None
             await opening

@@ -22,7 +22,7 @@ SAMPLES = samples_folder()
 PIPELINES = Path(__file__).parent / "pipelines"
 NOW = datetime(2026, 2, 5, 12, tzinfo=UTC)
 FIVE_DAYS = Scenario(now=NOW, since=datetime(2026, 2, 1, tzinfo=UTC))
-PATIENCE = 120  # seconds, for a slow and busy machine
+PATIENCE = 60  # seconds, for a slow and busy machine
 
 
 @asynccontextmanager
@@ -60,18 +60,18 @@ class User:
 
     def row(self, label):
         """A line of the grid, with single spaces."""
-        lines = [" ".join(line.strip("│").split()) for line in self.lines]
+        lines = [" ".join(line.strip("│|").split()) for line in self.lines]
         return [line for line in lines if line.startswith(f"{label} ")][-1].removeprefix(f"{label} ")
 
     def place_of(self, text):
         return next((line.index(text), y) for y, line in enumerate(self.lines) if text in line)
 
     async def tap(self, *keys):
-        """Quicker than the pilot's `press`, which waits until the whole process is idle."""
+        """All at once, as a slow link delivers them. The pilot's `press` would wait for an idle process after each."""
         for key in keys:
             name = _character_to_key(key) if len(key) == 1 else key
             self.app.post_message(events.Key(name, key if len(key) == 1 else None))
-            await self._drain()
+        await self._drain()
 
     async def press(self, *keys):
         for key in keys:
@@ -84,15 +84,23 @@ class User:
         await self.press("enter")
 
     async def fill(self, text):
-        self.app.focused.value = text
-        await self._drain()
+        await self.tap("backspace", *text)
 
     async def choose(self, key, text):
-        await self.press(key)
-        await self.enter(text)
+        await self.tap(key, *text, "enter")
+        await self.settle()
 
-    async def click(self, text, times=1):
-        await self.pilot.click(offset=self.place_of(text), times=times)
+    async def click(self, text):
+        await self.click_at(*self.place_of(text))
+        await self.settle()
+
+    async def click_at(self, x, y):
+        for kind in (events.MouseDown, events.MouseUp):
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        await self._drain()
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
         await self.settle()
 
     async def until(self, condition):
@@ -113,3 +121,5 @@ class User:
         for _ in range(2):
             await self.pilot._wait_for_screen(PATIENCE)
         self.app.screen._on_timer_update()
+        if self.app._exception:
+            raise self.app._exception

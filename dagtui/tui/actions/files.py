@@ -26,7 +26,7 @@ def selected_source(session: Session) -> Source | None:
     if errors := session.catalog.errors_of(session.target.file):
         return Source(errors[0].file, errors[0].line or 1)
     task, detail = session.task, session.detail
-    instance = detail.tasks.get(session.explained_label) if detail else None
+    instance = detail.tasks.get(session.label) if detail else None
     source = (instance and instance.reason.source) or (task and (task.code or task.source))
     if source and (not session.setup.visitor or _is_served(session, source.file)):
         return source

@@ -15,7 +15,7 @@ def can_apply(remedy: Remedy) -> bool:
 
 def remedies_for_selection(session: Session) -> list[Remedy]:
     history, detail = session.history, session.detail
-    return remedies(history.pipeline, detail, session.explained_label) if history and detail else []
+    return remedies(history.pipeline, detail, session.label) if history and detail else []
 
 
 def apply_first_remedy(desk: Desk) -> None:

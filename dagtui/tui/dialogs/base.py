@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.widgets import Input
 
 from dagtui.drawing.text import plain
 from dagtui.tui.desk import Act, Desk
@@ -20,6 +21,16 @@ class Dialog(ModalScreen[None]):
         self.desk = desk
         self.box = VerticalScroll(id="box", can_focus=False)
         self.box.border_title, self.box.border_subtitle = Content(plain(title)), Content(keys)
+
+    async def take(self, event: events.Key | events.Paste) -> None:
+        """Acts on input at once. Textual queues letters and bindings apart, so keys that come together get mixed up."""
+        entry = self.focused if isinstance(self.focused, Input) else None
+        if isinstance(event, events.Paste) or (entry and event.is_printable):
+            text = " ".join(event.text.splitlines()) if isinstance(event, events.Paste) else event.character
+            if entry and text:
+                entry.replace(text, *entry.selection)
+        elif bound := self.active_bindings.get(event.key):
+            await self.app.run_action(bound.binding.action, bound.node)
 
     def action_close(self) -> None:
         if self.is_active:

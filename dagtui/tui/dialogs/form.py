@@ -17,15 +17,17 @@ _LONGEST_VALUE = 20_000
 
 class Form(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "app.focus_next", priority=True),
-        Binding("up", "app.focus_previous", priority=True),
+        Binding("enter", "submit", priority=True),
+        Binding("tab,down", "turn(1)", priority=True),
+        Binding("shift+tab,up", "turn(-1)", priority=True),
     ]
 
     def __init__(self, desk: Desk, title: str, fields: Sequence[Field], submit: Callable[..., None]) -> None:
         super().__init__(desk, title, "tab next · " * (len(fields) > 1) + "enter apply · esc")
         self._fields, self._submit = fields, submit
         self._inputs = [
-            Input(field.value, plain(field.hint), compact=True, max_length=_LONGEST_VALUE) for field in fields
+            Input(field.value, plain(field.hint), compact=True, select_on_focus=False, max_length=_LONGEST_VALUE)
+            for field in fields
         ]
         self._refusal = Label(id="refusal", markup=False)
 
@@ -38,11 +40,17 @@ class Form(Dialog):
             yield self._refusal
 
     def on_mount(self) -> None:
-        self.set_focus(self._inputs[0])
+        self._enter(self._inputs[0])
 
-    def on_input_submitted(self) -> None:
-        if not self.is_active:
-            return
+    def action_turn(self, step: int) -> None:
+        at = self._inputs.index(self.focused) if isinstance(self.focused, Input) else -step
+        self._enter(self._inputs[(at + step) % len(self._inputs)])
+
+    def _enter(self, entry: Input) -> None:
+        self.set_focus(entry)
+        entry.select_all()
+
+    def action_submit(self) -> None:
         try:
             self._submit(*(entry.value for entry in self._inputs))
         except DagtuiError as error:

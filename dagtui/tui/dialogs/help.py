@@ -11,15 +11,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from dagtui.drawing.glyphs import glyphs_for
+from dagtui.drawing.glyphs import STYLES, glyphs_for
 from dagtui.drawing.graph import graph_legend
+from dagtui.model.states import State
 from dagtui.tui import styles
 from dagtui.tui.actions.files import start_tour
 from dagtui.tui.actions.table import ACTIONS, allowed
 from dagtui.tui.desk import Desk
 from dagtui.tui.dialogs.base import Dialog
 
-_KEY_WIDTH, _COLUMN_WIDTH = 11, 58
+_KEY_WIDTH, _MEANING_WIDTH = 10, 46
 
 
 class Help(Dialog):
@@ -37,7 +38,12 @@ class Help(Dialog):
     def compose(self) -> ComposeResult:
         session = self.desk.session
         marks = [(Text(*mark), meaning) for mark, meaning in glyphs_for(session.view.ascii_only).legend()]
-        marks.append((Text(" * ", styles.CHANGED), "changed by a what-if, or by saving a file"))
+        marks.append(
+            (
+                Text.assemble((" ✔ ", STYLES[State.SUCCESS] + styles.CHANGED)),
+                "changed by a what-if, or by saving a file",
+            )
+        )
         sections = [_section("Cells", marks), _section("Shapes", graph_legend(session.view.ascii_only))]
         for title, actions in ACTIONS.items():
             usable = [action for action in actions if allowed(session, action)]
@@ -48,7 +54,7 @@ class Help(Dialog):
             sections.append(_section(title, rows))
         with self.box:
             yield Static(Text.assemble("New here? Press ", ("t", styles.KEY), " for a tour of the samples.\n"))
-            yield Static(Columns(sections, width=_COLUMN_WIDTH))
+            yield Static(Columns(sections, equal=True))
 
     def action_turn(self, direction: int) -> None:
         self.box.scroll_relative(y=3 * direction, animate=False)
@@ -60,6 +66,7 @@ class Help(Dialog):
 def _section(title: str, rows: Iterable[tuple[Text, str]]) -> Group:
     table = Table.grid(padding=(0, 1))
     table.add_column(width=_KEY_WIDTH, no_wrap=True)
+    table.add_column(max_width=_MEANING_WIDTH)
     for sample, meaning in rows:
         table.add_row(sample, Text(meaning))
     return Group(Text(title, styles.STRONG), table, Text())

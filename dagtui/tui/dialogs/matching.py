@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Match(NamedTuple):
-    cost: tuple[int, int]  # lower is better: how many words were only found scattered, and how widely
+    cost: tuple[int, int, int]  # lower is better: the words that were only found scattered, how widely, and the length
     offsets: list[int]
 
 
@@ -25,4 +25,4 @@ def match(query: str, text: str) -> Match | None:
             offsets.append(position)
         scattered += 1
         spread += position - offsets[-len(word)]
-    return Match((scattered, spread if query.lower().strip() != text else -1), offsets)
+    return Match((scattered, spread, len(text) if offsets else 0), offsets)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -16,10 +17,12 @@ from dagtui.tui.dialogs.matching import match
 
 _MOST_SHOWN = 200
 _LONGEST_QUERY = 200
+_NOTE_COLUMN = 48
 
 
 class Picker(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "choose", priority=True),
         Binding("up,ctrl+p,shift+tab", "steer('cursor_up')"),
         Binding("down,ctrl+n,tab", "steer('cursor_down')"),
         Binding("pageup", "steer('page_up')", priority=True),
@@ -31,7 +34,7 @@ class Picker(Dialog):
         self._options = [option._replace(label=plain(option.label), note=plain(option.note)) for option in options]
         self._shown: list[Option] = []
         self._narrowed_by: str | None = None
-        self._input = Input(compact=True, max_length=_LONGEST_QUERY)
+        self._input = Input(compact=True, select_on_focus=False, max_length=_LONGEST_QUERY)
         self._input.cursor_blink = False
         self._list = OptionList(compact=True)
         self._list.can_focus = False
@@ -55,14 +58,16 @@ class Picker(Dialog):
         matches = [(found, option) for option in self._options if (found := match(query, option.label))]
         best = sorted(matches, key=lambda pair: pair[0].cost)[:_MOST_SHOWN]
         self._shown = [option for _, option in best]
-        self._list.set_options([_prompt(option, found.offsets) for found, option in best] or [Text("Nothing matches.")])
+        column = min(max((cell_len(option.label) for option in self._shown if option.note), default=0), _NOTE_COLUMN)
+        prompts = [_prompt(option, found.offsets, column) for found, option in best]
+        self._list.set_options(prompts or [Text("Nothing matches.")])
         self._list.highlighted = 0 if best else None
 
     async def action_steer(self, action: str) -> None:
         self._narrow()
         await self._list.run_action(action)
 
-    def on_input_submitted(self) -> None:
+    def action_choose(self) -> None:
         self._narrow()
         self._choose(self._list.highlighted or 0)
 
@@ -74,8 +79,9 @@ class Picker(Dialog):
             self.close_and(self._shown[index].act)
 
 
-def _prompt(option: Option, offsets: list[int]) -> Text:
-    text = Text.assemble(option.label, ("  " + option.note, styles.FAINT))
+def _prompt(option: Option, offsets: list[int], column: int) -> Text:
+    gap = " " * (2 + max(column - cell_len(option.label), 0))
+    text = Text.assemble(option.label, (gap + option.note, styles.FAINT))
     for offset in offsets:
         text.stylize(styles.MATCH, offset, offset + 1)
     return text

@@ -28,10 +28,13 @@ class Captions:
         line = [span(f" · {word}", styles.MUTED) for word in words if word]
         return [*line, span(f" · only {view.run_filter.label}", styles.WARNING)] if view.run_filter else line
 
-    def pattern(self) -> Line:
+    def pattern(self, room: int) -> Line:
         session = self._session
         sentence = session.patterns.get(session.pattern_key)
-        return [span(plain(session.cursor.task_id), styles.MUTED), span(f" {sentence}")] if sentence else []
+        if not sentence:
+            return []
+        name = span(f"{plain(session.cursor.task_id)} ", styles.MUTED)
+        return first_that_fits([[name, span(sentence)], [span(sentence)]], room)
 
     def selection(self, history: History, width: int) -> Line:
         session = self._session

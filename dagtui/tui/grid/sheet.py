@@ -1,6 +1,5 @@
 """The columns in view, drawn. A sheet is kept while they stay the same, so a cursor move redraws two cells."""
 
-from collections import Counter
 from datetime import datetime
 from itertools import accumulate
 
@@ -9,6 +8,7 @@ from rich.segment import Segment
 from dagtui.drawing.glyphs import Mark, glyphs_for
 from dagtui.drawing.scene import Scene
 from dagtui.model.states import RunState, RunType, State
+from dagtui.model.timeline import RUN_TYPES
 from dagtui.tui import styles
 from dagtui.tui.grid.columns import Columns
 from dagtui.tui.grid.headings import heading_moment, scale_for, upper_line
@@ -19,7 +19,7 @@ from dagtui.tui.state.session import Session
 from dagtui.tui.state.view import Zoom
 
 RUN_WIDTH = 4
-SHARE_WIDTHS = (6, 3, 2, 1)  # a percentage; or a bar, with less and less room around it
+SHARE_WIDTHS = (7, 4, 3, 2, 1)  # a percentage; or a bar, with less and less room around it
 NOW_WIDTH = 2
 RUN_ROW = ""  # stands in for a task's id, for the states of whole runs
 
@@ -36,16 +36,14 @@ class Sheet:
         self._now = next((at for at, column in enumerate(shown) if column.start >= self._due), len(shown))
         widths = (cell_width + NOW_WIDTH * (at + 1 == self._now) for at in range(len(shown)))
         self.offsets = list(accumulate(widths, initial=NOW_WIDTH * (self._now == 0)))[:-1]
-        self._ended = playback.runs_ended(session, history) if session.playhead else len(history)
+        ended = playback.runs_ended(session, history) if session.playhead else len(history)
+        self._tallies = [history.tally(column.start, min(column.stop, ended)) for column in shown]
         self._scenes: list[Scene] = []
-        self._tallies: list[Counter[int]] = []
         self._changed: list[frozenset[str]] = []
         if columns.zoom is Zoom.RUN:
             baseline = session.baseline
             self._scenes = [playback.scene_of(session, history, column.start) for column in shown]
             self._changed = [baseline.changed_tasks(history, c.start) if baseline else frozenset() for c in shown]
-        else:
-            self._tallies = [history.tally(column.start, min(column.stop, self._ended)) for column in shown]
         self._scale = scale_for(columns, shown[len(shown) // 2].start if shown else 0)
         self._moments = [heading_moment(columns, column) for column in shown]
         self._rows: dict[str, list[Line]] = {}
@@ -92,47 +90,46 @@ class Sheet:
         return span(text, styles.MUTED if at >= self._now else None)
 
     def _cell(self, task_id: str, at: int) -> Line:
-        if self._tallies:
-            text, style = self._share(task_id, at)
-            text = (" " * (self._cell_width > 2) + text).ljust(self._cell_width)
-        else:
-            (glyph, style), flag = self._mark(task_id, at)
-            text = f" {glyph}{flag} "
-            if task_id in self._changed[at]:
-                return [span(text[:3], style + styles.CHANGED), span(" ")]
+        (glyph, style), flag = self._run_mark(at) if task_id == RUN_ROW else self._task_mark(task_id, at)
+        width = self._cell_width
+        text = (f" {glyph:>{max(width - 3, 1)}}{flag}" if width > 2 else glyph + flag).ljust(width)[:width]
+        if self._changed and task_id in self._changed[at]:
+            return [span(text[:3], style + styles.CHANGED), span(" ")]
         return [span(text, style + styles.FAINT if at >= self._now else style)]
 
-    def _mark(self, task_id: str, at: int) -> tuple[Mark, str]:
-        glyphs, scene, index = self._glyphs, self._scenes[at], self.shown[at].start
-        if task_id == RUN_ROW:
-            outcome = self._history.outcome(index) if index < self._ended else None
-            mark = glyphs.run(outcome.state) if outcome else glyphs.cell(None)
-            run_type = self._history.timeline[index].run_type
-            flag = glyphs.run_types[run_type]
-            return mark if run_type is RunType.SCHEDULED else Mark(mark.glyph, mark.style + styles.STRONG), flag
+    def _run_mark(self, at: int) -> tuple[Mark, str]:
+        history, glyphs, runs = self._history, self._glyphs, self.shown[at]
+        states = {history.outcomes[outcome_id].state for outcome_id in self._tallies[at]}
+        mark = next((glyphs.run(state) for state in _GRAVEST_RUN if state in states), glyphs.cell(None))
+        for run_type in (RunType.MANUAL, RunType.BACKFILL):
+            if history.timeline.types.find(RUN_TYPES.index(run_type), runs.start, runs.stop) >= 0:
+                return Mark(mark.glyph, mark.style + styles.STRONG), glyphs.run_types[run_type]
+        return mark, " "
+
+    def _task_mark(self, task_id: str, at: int) -> tuple[Mark, str]:
+        glyphs, row = self._glyphs, self._history.task_rows[task_id]
+        if not self._scenes:
+            cells = (self._history.outcomes[outcome_id].cells[row] for outcome_id in self._tallies[at])
+            return self._share(task_id, at), max(map(glyphs.flag, cells), default=" ")
+        scene = self._scenes[at]
         if task_id in scene.running:
             return Mark(glyphs.running, styles.LIT), " "
-        cell = scene.cells[self._history.task_rows[task_id]] if scene.cells else None
+        cell = scene.cells[row] if scene.cells else None
         return glyphs.cell(cell), glyphs.flag(cell)
 
     def _share(self, task_id: str, at: int) -> Mark:
-        history, tally = self._history, self._tallies[at]
-        if task_id == RUN_ROW:
-            states = {history.outcomes[outcome_id].state for outcome_id in tally}
-            mark = next((self._glyphs.run(s) for s in _GRAVEST_RUN if s in states), self._glyphs.cell(None))
-            return Mark(mark.glyph.rjust(3), mark.style) if self._cell_width > RUN_WIDTH else mark
-        counts = count_states(history, tally, task_id)
+        counts = count_states(self._history, self._tallies[at], task_id)
         mark, ran = self._glyphs.share(counts), count_ran(counts)
-        if self._cell_width <= RUN_WIDTH:
+        if self._cell_width <= RUN_WIDTH or not ran:
             return mark
-        percent = ran * 100 // (counts.total() - counts[State.ABSENT]) if ran else 0
-        return Mark(f"{percent or '<1':>3}%" if ran else mark.glyph.rjust(3), mark.style)
+        return Mark(f"{ran * 100 // (counts.total() - counts[State.ABSENT]) or '<1'}%", mark.style)
 
     def _under_cursor(self, cell: Line) -> Line:
         text = "".join(segment.text for segment in cell)
         if self._cell_width < 3:
             return [span(text, styles.SELECTED)]
-        inside = text[1:-1].rstrip()
-        style = (cell[0].style or styles.PLAIN) + styles.UNDER_CURSOR
+        inside = text[1:-1].rstrip() or " "
+        changed = cell[0].style and cell[0].style.reverse
+        style = cell[0].style if changed else styles.SELECTED
         rest = " " * (len(text) - len(inside) - 2)
         return [span("[", styles.SELECTED), span(inside, style), span("]", styles.SELECTED), span(rest)]

@@ -6,6 +6,7 @@ from dagtui.drawing.dates import instant_words
 from dagtui.drawing.schedules import schedule_words
 from dagtui.drawing.text import counted, plain, shorten
 from dagtui.model.history import History
+from dagtui.model.instant import MINUTE
 from dagtui.model.pipeline import Schedule
 from dagtui.tui import styles
 from dagtui.tui.actions.table import Action, footer_actions
@@ -40,7 +41,7 @@ class HeaderBar(Canvas):
         catching_up = f"catch-up {'on' if catchup else 'off'}" * pipeline.schedule.makes_runs
         version = f"Airflow {pipeline.airflow}"
         clock = playback.clock(session, history)
-        now = f"{'now' if clock == history.now else 'clock'} {instant_words(clock, session.zone)}"
+        now = f"{'now' if clock == history.now else 'clock'} {instant_words(clock - clock % MINUTE, session.zone)}"
         lengths = [
             (words, catching_up, f"{version}, because {plain(pipeline.airflow_why)}", now),
             (words, catching_up, version, now),

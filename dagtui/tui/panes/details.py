@@ -47,9 +47,8 @@ class DetailsPane(Pane):
 
     def bottom_edge(self, width: int) -> tuple[Line, Line]:
         more = "↑" * (self._first > 0) + "↓" * (len(self._wrapped) > self._first + self.inner.height)
-        hint = (
-            [span("enter", styles.KEY), span(" choose", styles.MUTED)] if self.has_keys and self._chosen_row() else []
-        )
+        key, words = ("enter", "choose") if self.has_keys and self._chosen_row() else (f"1-{len(TABS)}", "tabs")
+        hint = [span(key, styles.KEY), span(f" {words}", styles.MUTED)]
         return hint, [span(f"more {more}", styles.MUTED)] if more else []
 
     def body(self, width: int, height: int) -> list[Line]:
@@ -73,7 +72,7 @@ class DetailsPane(Pane):
 
     def _renew(self, width: int) -> None:
         session, tab = self.session, TABS[self.session.view.tab]
-        subject = (tab, session.target, tab.of_the_cell and (session.cursor.run, session.cursor.label))
+        subject = (tab, session.target, tab.of_the_cell and (session.cursor.run, session.label))
         if subject != self._subject:
             self._subject, self._first, self._chosen = subject, 0, 0
         known = (session.details.get(session.cursor.run), session.findings, session.problem, session.busy)

@@ -70,7 +70,7 @@ class GraphPane(Pane):
             scene = replace(scene, changed=session.baseline.changed_tasks(history, session.cursor.run))
         if scene != self._scene:
             self._scene = scene  # the picture keeps its colours for as long as it is given the same object
-        scene, selected = self._scene, session.cursor.label
+        scene, selected = self._scene, session.label
         self._follow(picture, selected, scene)
         x, y = self._origin
         if (drawn_from := (picture, scene, self._origin, self.inner, selected)) != self._drawn_from:
@@ -97,7 +97,7 @@ class GraphPane(Pane):
 
     def move(self, dx: int, dy: int) -> None:
         session, picture = self.session, self.session.picture
-        if picture and (found := picture.neighbour(session.cursor.label, dx, dy)):
+        if picture and (found := picture.neighbour(session.label, dx, dy)):
             session.cursor.go_to_task(found)
 
     def page(self, direction: int) -> None:

@@ -17,7 +17,7 @@ from dagtui.tui.grid.captions import Captions
 from dagtui.tui.grid.columns import Columns
 from dagtui.tui.grid.sheet import RUN_ROW, Sheet
 from dagtui.tui.grid.window import Window
-from dagtui.tui.lines import Line, padded, span
+from dagtui.tui.lines import Line, padded, span, width_of
 from dagtui.tui.panes.base import Pane, more_marks, scrolled_to_show
 from dagtui.tui.panes.empty import centred, nothing_to_show
 from dagtui.tui.state import playback
@@ -46,7 +46,8 @@ class GridPane(Pane):
         return max(min(rows + _HEADING_LINES + 2, (screen.height - 2) * 9 // 20 + 1), _LEAST_HEIGHT)
 
     def top_edge(self, width: int) -> tuple[Line, Line]:
-        return self.title("Runs") + self._captions.settings(), self._captions.pattern()
+        title = self.title("Runs") + self._captions.settings()
+        return title, self._captions.pattern(width - width_of(title) - 3)
 
     def bottom_edge(self, width: int) -> tuple[Line, Line]:
         history, sheet = self.session.history, self._sheet
@@ -72,7 +73,11 @@ class GridPane(Pane):
         place, tally = sheet.place_of(session.cursor.run), history.tally(0, ended)
 
         def line(label: Line, cells: Line, count: str) -> Line:
-            return [*label, *padded(cells, cells_width), span(count.rjust(count_width), styles.MUTED)]
+            return [
+                *label,
+                *padded(cells, cells_width),
+                span(count.rjust(count_width), None if " of " in count else styles.MUTED),
+            ]
 
         def task_line(task_id: str, selected: bool) -> Line:
             label = span(fit(plain(task_id), self._label_width - 1) + " ", styles.ACCENT if selected else None)
@@ -80,7 +85,7 @@ class GridPane(Pane):
 
         def kept_line(task_id: str) -> Line:
             if task_id not in self._rows:
-                run_label = [span("run".ljust(self._label_width), styles.MUTED)]
+                run_label = [span("(run)".ljust(self._label_width), styles.MUTED)]
                 is_task = task_id != RUN_ROW
                 self._rows[task_id] = (
                     task_line(task_id, False) if is_task else line(run_label, sheet.row(RUN_ROW), "ran")
@@ -133,7 +138,7 @@ class GridPane(Pane):
 
 @lru_cache(maxsize=1)
 def _longest_name(history: History) -> int:
-    return max(len("run"), *(cell_len(plain(task_id)) for task_id in history.task_rows))
+    return max(len("(run)"), *(cell_len(plain(task_id)) for task_id in history.task_rows))
 
 
 def _ran(history: History, tally: Counter[int], task_id: str) -> str:

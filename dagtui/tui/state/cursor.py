@@ -2,7 +2,6 @@
 
 from dagtui.model.history import History
 from dagtui.model.instant import Instant
-from dagtui.model.states import instance_label
 
 
 class Cursor:
@@ -12,11 +11,7 @@ class Cursor:
         self.key = key  # a `Run.key`; None follows the latest run
         self.run = 0
         self.task_id = task_id
-        self.map_index = -1
-
-    @property
-    def label(self) -> str:
-        return instance_label(self.task_id, self.map_index)
+        self.map_index = -1  # a position in `Cell.instances`
 
     def go_to_run(self, history: History, index: int) -> None:
         self.run = max(0, min(index, len(history) - 1))

@@ -124,10 +124,13 @@ class Session:
         return self.detail_of(self.cursor.run)
 
     @property
-    def explained_label(self) -> str:
-        """The selected instance, or its task if this run has no such instance."""
-        detail, cursor = self.detail, self.cursor
-        return cursor.label if detail and cursor.label in detail.tasks else cursor.task_id
+    def label(self) -> str:
+        """That of the selected instance, or of its task if this run has no such instance."""
+        cursor = self.cursor
+        cell = self.history.cell(cursor.run, cursor.task_id) if self.history and self.task else None
+        if cell and 0 <= cursor.map_index < len(cell.instances):
+            return list(cell.labels(cursor.task_id))[cursor.map_index]
+        return cursor.task_id
 
     def detail_of(self, index: int) -> RunDetail | None:
         detail = self.details.get(index)

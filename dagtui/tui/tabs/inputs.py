@@ -29,8 +29,7 @@ def inputs(session: Session) -> Iterator[Row]:
     pipeline = history.pipeline
     for doubt in pipeline.partial:
         yield said(f"The picture may be incomplete: while the file loads, {doubt_words(doubt)}.", styles.WARNING)
-    settable_first = sorted(history.inputs, key=lambda read: read.kind not in supplying.SETTABLE)
-    yield from map(_input_row, settable_first)
+    yield from map(_input_row, sorted(history.inputs, key=_most_wanted_first))
     if not history.inputs:
         yield said("It reads no Variables, connections, environment variables or missing packages.", styles.MUTED)
     for param in pipeline.params:
@@ -45,6 +44,10 @@ def inputs(session: Session) -> Iterator[Row]:
     if pipeline.description:
         yield BLANK
         yield said(plain(pipeline.description), styles.MUTED)
+
+
+def _most_wanted_first(read: Input) -> tuple[bool, bool]:
+    return read.kind not in supplying.SETTABLE, read.status is not InputStatus.UNKNOWN
 
 
 def _input_row(read: Input) -> Row:

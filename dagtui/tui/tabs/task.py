@@ -37,6 +37,6 @@ def data(session: Session) -> Iterator[Row]:
 
 
 def _instances(session: Session, detail: RunDetail) -> dict[str, TaskDetail]:
-    if (label := session.cursor.label) in detail.tasks:
+    if (label := session.label) in detail.tasks:
         return {label: detail.tasks[label]}
     return {label: task for label, task in detail.tasks.items() if task.task_id == session.cursor.task_id}

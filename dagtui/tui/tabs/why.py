@@ -24,7 +24,7 @@ def why(session: Session) -> Iterator[Row]:
     if not (history and detail and task and outcome):
         yield from without_detail(session)
         return
-    for link in chain(detail, session.explained_label, session.zone):
+    for link in chain(detail, session.label, session.zone):
         yield from _link_rows(session, link)
     offered = False
     for remedy in remedies_for_selection(session):
@@ -48,7 +48,7 @@ def _link_rows(session: Session, link: Link) -> Iterator[Row]:
     glyph, style = glyphs_for(session.view.ascii_only).state(link.state)
     text = [span(link.headline, styles.STRONG), span(f": {link.clause}" if link.clause else "")]
     if link.source:
-        text.append(span(f" {source_words(link.source)}", styles.MUTED))
+        text.append(span(f" ({source_words(link.source)})", styles.MUTED))
     yield Row(text, [*lead, span(f"{glyph} ", style)])
     yield from (said(note, styles.WARNING, 2 * depth + 2) for note in link.notes)
 

@@ -1,0 +1,197 @@
+"""Looking around. Each test does many things in one run of the app, to stay quick."""
+
+from dagtui.model.scenario import Scenario
+from tests.tui.driving import NOW, PIPELINES, SAMPLES, exploring
+
+
+async def test_it_opens_on_an_answer_and_the_keys_and_mouse_share_one_selection():
+    async with exploring(SAMPLES, "deploy_pipeline") as user:
+        assert user.row("deploy_to_production").startswith("⊘ ⊘ ⊘ ⊘ [✔] ┊ ✔")
+        assert user.row("deploy_to_production").endswith("1 of 5")
+        assert "run 5 of 5" in user.text and "only in the latest run" in user.text
+        assert "every day at 00:00 · catch-up on · Airflow 3 · now" in user.text
+
+        await user.press("left", "h")
+        assert "Graph · Feb 3 · scheduled" in user.text
+        assert "logical Tue 2026-02-03 00:00 · starts Tue 2026-02-03 00:00" in user.text
+        assert "deploy_to_production was skipped" in user.pane("Details")
+        assert "triggered by hand. Press m to see." in user.pane("Details")
+
+        await user.press("up", "k", "2")
+        assert "Training on the data of 2026-02-03" in user.pane("Details")
+        await user.press("3")
+        assert "model-2026-02-03" in user.pane("Details") and "ds 2026-02-03" in user.pane("Details")
+        await user.press("4")
+        assert "def train_model(ds=None):" in user.pane("Details")
+        await user.press("5")
+        assert "Airflow 3 because the file imports" in user.pane("Details")
+        await user.press("escape")
+        await user.click("Why")
+        assert "train_model succeeded" in user.pane("Details")
+
+        await user.click("check_if_latest")
+        assert (user.session.cursor.task_id, user.session.view.pane) == ("check_if_latest", "graph")
+        await user.press("escape", "down", "n")
+        assert "run 5 of 5" in user.text
+        await user.press("n")
+        assert "ends the same in every later run" in user.text
+        await user.press("N", "home")
+        assert "run 1 of 5" in user.text
+        await user.press("pagedown")
+        assert "coming run" in user.text
+        await user.press("pageup", "end", "l")
+        assert "coming run 1" in user.text
+        await user.click("⊘   ⊘   ⊘   ⊘")
+        assert user.row("deploy_to_production").startswith("[⊘] ⊘")
+
+        await user.press("]")
+        assert user.row("deploy_to_production").endswith("5 of 5")
+        await user.press("[")
+        await user.choose("p", "parity")
+        await user.choose("/", "oddld")
+        assert "odd_load runs on odd days" in user.text
+        await user.click("three_conditions")
+        await user.press("up", "enter")
+        assert (user.session.target.dag_id, user.session.view.pane) == ("hourly_dag", "grid")
+
+
+async def test_stepping_and_playing():
+    async with exploring(SAMPLES / "deploy_pipeline.py", size=(80, 24)) as user:
+        await user.press(".")
+        assert user.row("train_model").startswith("● · · · · ┊") and "round 1 of" in user.text
+        await user.press(".")
+        assert user.row("train_model").startswith("✔ ·") and user.row("check_if_latest").startswith("● ·")
+        await user.press(",")
+        assert user.row("check_if_latest").startswith("· ·")
+        await user.press(">", ">", ">", "<")
+        assert user.row("train_model").endswith("2 of 2") and user.row("deploy_to_production").endswith("0 of 2")
+
+        await user.press(">", ">", ">", ">")
+        assert "clock 2026-02-06 00:00" in user.text and user.row("deploy_to_production").endswith("2 of 6")
+        await user.press("escape", "end", "}", "}", "}", "}", "{", "space", "space")
+        assert "‖ 16×" in user.text
+        await user.press("space")
+        await user.until(lambda: not user.session.playing)
+        await user.settle()
+        assert user.row("deploy_to_production").endswith("1 of 5") and "run 5 of 5" in user.text
+
+
+async def test_four_years_of_hourly_runs():
+    async with exploring(SAMPLES / "hourly_dag.py", scenario=Scenario(now=NOW), size=(100, 30)) as user:
+        assert user.row("daily_backup").endswith("1,497 of 35,916") and "runs daily at 10:00" in user.text
+        await user.choose("g", "2024-02-29 10:00")
+        assert "Feb 29, 2024" in user.text and "[✔]" in user.row("daily_backup")
+        await user.press("d")
+        assert "by start time" in user.text and "daily at 11:00" in user.text
+
+        await user.press("d", "-")
+        assert "Thu 2024-02-29 · 24 runs · 23 skipped, 1 success" in user.text
+        await user.press("-")
+        assert "week of 2024-02-26 · 168 runs" in user.text
+        await user.press("-")
+        assert "February 2024 · 696 runs" in user.text and "2022" in user.text and "2025" in user.text
+        await user.press("-", "left")
+        assert "2023 · 8,760 runs" in user.text and "4%" in user.row("daily_backup")
+        await user.press("+", "enter", "escape")
+
+        await user.choose("f", "daily_backup: success")
+        assert "⊘" not in user.row("daily_backup") and "only daily_backup: success" in user.text
+        await user.choose("f", "manual runs")
+        assert "No run passes the filter" in user.text
+        await user.press("escape", "g")
+        await user.enter("03/04/2025")
+        assert "ambiguous" in user.text
+        await user.enter("2026-03-01 10:00")
+        assert "Mar 1, 2026" in user.text and "[✔]" in user.row("daily_backup")
+
+
+async def test_the_graph():
+    async with exploring(PIPELINES / "warehouse.py", size=(200, 60)) as user:
+        assert "on the 1st" in user.pane("Graph")
+        await user.choose("/", "load.daily")
+        await user.press("3")
+        assert "load 2026-02-05" in user.pane("Details")
+        await user.press("F")
+        assert "around load.daily" in user.text and "on the 1st" not in user.pane("Graph")
+        await user.press("F", "x")
+        assert "▸ load" in user.pane("Graph")
+        await user.press("X")
+        assert "▸ load" not in user.pane("Graph")
+
+        await user.choose("/", "extract")
+        folded = user.pane("Graph")
+        await user.press("x", "2")
+        assert user.pane("Graph") != folded
+        assert "extract[0] · success extracting eu extract[1] · success extracting us" in user.pane("Details")
+
+        await user.press("tab")
+        assert user.session.view.pane == "graph"
+        for _ in range(2):
+            await user.press("o")
+            sideways = user.session.view.sideways
+            assert ("▶" if sideways else "▼") in user.pane("Graph")
+            await user.press("right" if sideways else "down")
+            assert user.session.cursor.task_id == "full_or_daily"
+            await user.press("left" if sideways else "up")
+        boxes = user.pane("Graph").count("╔")
+        await user.press("c")
+        assert user.pane("Graph").count("╔") == 1 - boxes
+        await user.press("v")
+        assert "Tree" in user.text and user.pane("Graph").count("report") == 2
+
+        await user.press("v", "z")
+        assert "Runs" not in user.text
+        await user.resize(30, 8)
+        before = user.text
+        await user.press("J", "L")
+        assert user.text != before
+        await user.press("K", "H", "shift+tab")
+        assert "Runs" in user.text
+
+
+async def test_users_text_stays_text():
+    async with exploring(PIPELINES / "awkward_text.py", size=(120, 30)) as user:
+        await user.press("2")
+        assert "[bold]markup[/nothing] \\x1b[2J" in user.pane("Details") and "\x1b" not in user.text
+        assert user.row("売上_集計").count("✔") == user.row("plain").count("✘")
+        await user.press("down", "1")
+        assert "[@click=app.quit]here[/]" in user.pane("Details")
+        assert "09:00 JST" not in user.text and "21:00 JST" in user.text
+        await user.press("Z")
+        assert "12:00 UTC" in user.text and "21:00 JST" not in user.text
+
+
+async def test_habits(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with exploring(SAMPLES / "day_parity.py", size=(130, 70)) as user:
+        strips = user.app.screen._compositor.render_strips()
+        colours = {part.style.color for strip in strips for part in strip if part.style and part.style.color}
+        assert all(colour.is_default for colour in colours)
+
+        await user.press("?")
+        assert "upstream failed" in user.text and "Zoom out to days" in user.text
+        await user.press("escape", "T")
+        assert not user.app.current_theme.dark
+        await user.choose("ctrl+p", "ascii")
+        assert user.text.isascii() and "?" not in user.row("even_load")
+        await user.press("?")
+        assert user.text.isascii()
+        await user.press("?")
+        await user.choose(":", "screenshot")
+        assert "even_or_odd" in next(tmp_path.glob("*.svg")).read_text()
+        await user.tap("q")
+    assert user.app.return_code == 0
+
+
+async def test_empty_states_say_what_to_do(tmp_path):
+    async with exploring(PIPELINES, "not_yet") as user:
+        assert "No run is due yet: the first starts at 2030-01-01" in user.text
+        await user.choose("p", "no_tasks")
+        assert "This DAG has no tasks." in user.text
+        await user.choose("p", "broken")
+        assert "! broken.py:3" in user.text or "▸ broken.py:3" in user.text
+        assert "KeyError: 'missing'" in user.pane("Notice") and "This file did not load." in user.text
+    async with exploring(tmp_path) as user:
+        assert "No DAGs were found" in user.pane("Grid")
+        await user.press(*"m.nxe/", "escape", "w", "escape")

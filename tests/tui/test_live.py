@@ -1,0 +1,55 @@
+from contextlib import nullcontext
+
+from tests.tui.driving import exploring
+
+PIPELINE = """\
+from datetime import datetime
+from airflow.sdk import DAG, task
+from days import BUSY
+
+with DAG("live", schedule="@daily", start_date=datetime(2026, 2, 1), catchup=True):
+    @task.short_circuit
+    def is_busy(logical_date=None):
+        return logical_date.day in BUSY
+
+    is_busy() >> task(lambda: None, task_id="work")()
+"""
+
+
+async def test_saving_reloads_and_an_error_leaves_the_last_good_picture(tmp_path, monkeypatch):
+    (tmp_path / "live.py").write_text(PIPELINE)
+    (tmp_path / "days.py").write_text("BUSY = [1]\n")
+
+    async def save(name, text, expected):
+        (tmp_path / name).write_text(text)
+        await user.until(lambda: expected in user.text)
+        await user.settle()
+
+    async with exploring(tmp_path) as user:
+        await user.press("left")
+        await user.until(user.app.workbench.crew.watching.ready.is_set)
+        await save("days.py", "BUSY = [1, 4]\n", "work ran 1 → 2")
+        assert user.row("work").startswith("✔ ⊘ ⊘ [✔] ⊘")
+
+        await save("live.py", PIPELINE.replace("catchup=True", "catchup=Tru"), "live.py:5: NameError")
+        await user.press("left")
+        assert user.row("work").startswith("✔ ⊘ [⊘] ✔ ⊘")
+
+        editor = tmp_path / "editor"
+        editor.write_text('#!/bin/sh\necho "$@" > "$0.called"\n')
+        editor.chmod(0o755)
+        monkeypatch.delenv("VISUAL", raising=False)
+        monkeypatch.setenv("EDITOR", f"{editor} --wait")
+        monkeypatch.setattr(user.app, "suspend", nullcontext)
+        await user.press("e")
+        assert (tmp_path / "editor.called").read_text() == f"--wait +5 {tmp_path / 'live.py'}\n"
+        monkeypatch.setenv("EDITOR", str(tmp_path / "no-such-editor"))
+        await user.press("e")
+        assert "cannot be started" in user.session.message
+
+        await save("live.py", PIPELINE.replace('"work"', '"toil"'), "toil is new · work is gone")
+        assert "NameError" not in user.text and "run 3 of 5" in user.text
+        await user.press("r")
+        assert "no count has changed" in user.text
+        await user.press("escape")
+        assert not user.pane("Notice")

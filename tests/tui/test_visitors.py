@@ -1,0 +1,27 @@
+from dagtui.model.scenario import Scenario
+from dagtui.tui.actions.table import ALL_ACTIONS
+from tests.tui.driving import NOW, SAMPLES, exploring
+
+
+async def test_a_visitor_can_explore_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    withheld = [action for action in ALL_ACTIONS if not action.for_visitors]
+    assert {action.title.split()[0] for action in withheld} == {"Edit", "Save", "Suspend"}
+    async with exploring(SAMPLES, "deploy_pipeline", Scenario(now=NOW), (130, 70), visitor=True) as user:
+        for action in withheld:
+            for key in action.keys.split():
+                await user.press(key)
+                assert "Sorry, visitors cannot do that." in user.text
+            await user.press("ctrl+p")
+            await user.fill(action.title)
+            assert "Nothing matches." in user.text
+            await user.press("escape")
+        await user.press("?")
+        assert "Save the scenario" not in user.text and "Flip catch-up" in user.text
+        await user.press("escape")
+
+        await user.choose("@", "2400-01-01")
+        assert "at most 100,000 runs" in user.pane("Notice")
+        await user.press("W")
+        assert user.row("train_model").endswith("10,000 of 10,000")
+    assert not list(tmp_path.iterdir())
