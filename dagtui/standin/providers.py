@@ -45,9 +45,13 @@ class Placeholder(Unknown):
     def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
         if any(isinstance(base, type) and issubclass(base, BaseOperator) for base in bases):
             return ()  # a mixin, which must not take the operator's arguments
-        if self is bases[0] and self._dagtui_path and defines_an_operator(sys._getframe(1)):
+        may_be_operator = self is bases[0] and self._dagtui_path and not self._dagtui_path.endswith("Hook")
+        if may_be_operator and defines_an_operator(sys._getframe(1)):
             return (operator_class(self._dagtui_path),)
         return super().__mro_entries__(bases)
+
+    def _dagtui_name(self) -> str:
+        return self._dagtui_path.rpartition(".")[2] or super()._dagtui_name()
 
     def _dagtui_attribute(self, name: str) -> Any:
         if not self._dagtui_path:

@@ -39,6 +39,8 @@ def _read(key: Any, default: Any, as_json: bool) -> Any:
     if default is _NO_DEFAULT or (is_empty and world.requires(DoubtKind.VARIABLE, key)):
         world.note_input(DoubtKind.VARIABLE, key, InputStatus.UNKNOWN)
         return unknown(DoubtKind.VARIABLE, key)
+    if is_empty:
+        world.blank_variables.add(key)
     shown = default if isinstance(default, str) else json.dumps(default, default=lambda _: "…", skipkeys=True)
     world.note_input(DoubtKind.VARIABLE, key, InputStatus.DEFAULT, shown)
     if watch.instance is not None:

@@ -25,6 +25,7 @@ from dagtui.simulation.scheduler.requests import ASSUMED, RUN_TIMED_OUT, SUCCEED
 from dagtui.simulation.usercode.clock import DeadlinePassed
 from dagtui.simulation.usercode.footprint import Footprint
 from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
 
 if TYPE_CHECKING:
     from dagtui.simulation.blueprint import Node
@@ -154,4 +155,5 @@ def _may_be_ours(error: BaseException | None, doubts: tuple[Doubt, ...]) -> bool
         return False
     kinds = {doubt.kind for doubt in doubts}
     trips_on_none = isinstance(error, TypeError | AttributeError) and "NoneType" in str(error)
-    return DoubtKind.ENVIRONMENT in kinds or (DoubtKind.VARIABLE in kinds and trips_on_none)
+    got_nothing = any(world.has_empty_default(doubt) for doubt in doubts)
+    return DoubtKind.ENVIRONMENT in kinds or got_nothing or (DoubtKind.VARIABLE in kinds and trips_on_none)

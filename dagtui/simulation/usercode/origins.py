@@ -8,6 +8,7 @@ import ast
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from importlib.util import resolve_name
 from types import ModuleType
 from typing import TypeAlias
@@ -35,7 +36,9 @@ def traces_of(tree: Tree, nodes: Iterable[ast.AST]) -> list[Trace]:
         if node is not None and node not in seen:
             seen.add(node)
             found.update(dict.fromkeys(world.trail.marks_in(tree).get(node, ())))
-            pending += _steps_back(tree, node)
+            if (steps := world.trail.steps.get(node)) is None:
+                steps = world.trail.steps[node] = list(_steps_back(tree, node))
+            pending += steps
     return list(found)
 
 
@@ -55,17 +58,32 @@ def _steps_back(tree: Tree, node: ast.AST) -> Iterator[_Step]:
         case ast.arg():
             yield from _sources_of_parameter(tree, node)
         case ast.FunctionDef() | ast.AsyncFunctionDef():
-            for inner in ast.walk(node):
-                if isinstance(inner, ast.Return | ast.Yield | ast.YieldFrom) and tree.scope_of(inner) is node:
-                    yield from ((tree, part) for part in (inner.value, *guards(tree, inner)))
+            yield from ((tree, use) for use in _outer_names(tree, node))
         case ast.ClassDef():
             for line in node.body:
-                is_constructor = isinstance(line, ast.FunctionDef) and line.name in _CONSTRUCTORS
-                for inner in ast.walk(line) if is_constructor else [line]:
-                    if isinstance(inner, ast.Assign | ast.AnnAssign):
-                        yield tree, inner.value
+                if isinstance(line, ast.Assign | ast.AnnAssign):
+                    yield tree, line.value
+                elif getattr(line, "name", "") in _CONSTRUCTORS:
+                    yield tree, line
         case _:
             yield from ((tree, child) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.arguments))
+
+
+@cache
+def _outer_names(tree: Tree, function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.AST]:
+    """All that a call adds to its arguments. What the function itself met is already marked at each call of it."""
+    uses: list[ast.AST] = [*function.args.defaults, *filter(None, function.args.kw_defaults)]
+    for node in (inner for line in function.body for inner in ast.walk(line)):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            owner = bindings_of(tree).owner(node, node.id)
+            if owner is not function and function not in tree.ancestors(owner):
+                use: ast.AST = node
+                while isinstance(parent := tree.parents[use], ast.Attribute | ast.Subscript) and parent.value is use:
+                    if not isinstance(getattr(parent, "slice", ast.Constant(0)), ast.Constant):
+                        break
+                    use = parent
+                uses.append(use)
+    return uses
 
 
 def seen_by_task(call: ast.Call) -> list[ast.expr]:
@@ -125,7 +143,7 @@ def _sources_of_parameter(tree: Tree, parameter: ast.arg) -> Iterator[_Step]:
     yield tree, default_for(parameter, signature)
     name = getattr(function, "name", "")
     name = getattr(tree.parents[function], "name", name) if name in _CONSTRUCTORS else name
-    for caller in (tree_of(path) for path, source in user_files.items() if name and name.encode() in source):
+    for caller in (tree_of(path) for path, source in user_files.items() if name and f"{name}(".encode() in source):
         for call in caller.calls_by_name.get(name, ()):
             yield from ((caller, argument) for argument in arguments_for(parameter, signature, call))
             if (

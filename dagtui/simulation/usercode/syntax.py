@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import islice
 from types import CodeType
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from dagtui.simulation.usercode.frames import user_files
 
 Span: TypeAlias = tuple[int | None, int | None, int | None, int | None]
 """Line, last line, column and end column, as `co_positions` gives them."""
+
+N = TypeVar("N", bound=ast.AST)
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 SCOPES = (*FUNCTIONS, ast.ClassDef, ast.Module)
@@ -46,15 +48,17 @@ class Tree:
         self.path = path
         self.module = ast.parse(source)
         self.parents: dict[ast.AST, ast.AST] = {}
-        self._by_end: dict[tuple[int | None, int | None], list[ast.expr | ast.stmt]] = {}
         self.nodes: list[ast.AST] = [self.module]  # outer ones first
         for node in self.nodes:
-            if isinstance(node, ast.expr | ast.stmt):
-                self._by_end.setdefault((node.end_lineno, node.end_col_offset), []).append(node)
-            for child in ast.iter_child_nodes(node):
-                if not isinstance(child, ast.expr_context):
-                    self.parents[child] = node
-                    self.nodes.append(child)
+            for field in node._fields:
+                value = getattr(node, field)
+                for child in value if type(value) is list else (value,):
+                    if isinstance(child, ast.AST) and child._fields + child._attributes:  # not a shared `Load` or `Add`
+                        self.parents[child] = node
+                        self.nodes.append(child)
+
+    def of_kind(self, kind: type[N]) -> list[N]:
+        return [node for node in self.nodes if type(node) is kind]
 
     def node_at(self, span: Span) -> ast.expr | ast.stmt | None:
         """The node of an instruction. Python moves the start of a method call that spans lines, so go by the end."""
@@ -84,11 +88,18 @@ class Tree:
         return found[0] if found else self.module
 
     @cached_property
+    def _by_end(self) -> dict[tuple[int | None, int | None], list[ast.expr | ast.stmt]]:
+        found: dict[tuple[int | None, int | None], list[ast.expr | ast.stmt]] = {}
+        for node in self.nodes:
+            if isinstance(node, (ast.expr, ast.stmt)):
+                found.setdefault((node.end_lineno, node.end_col_offset), []).append(node)
+        return found
+
+    @cached_property
     def calls_by_name(self) -> dict[str, list[ast.Call]]:
         calls: dict[str, list[ast.Call]] = {}
-        for node in self.nodes:
-            if isinstance(node, ast.Call):
-                calls.setdefault(last_name(node), []).append(node)
+        for node in self.of_kind(ast.Call):
+            calls.setdefault(last_name(node), []).append(node)
         return calls
 
     @cached_property

@@ -22,6 +22,7 @@ class Trail:
         self.latest: Doubt | None = None  # the last unknown that was used
         self.was_observed = False  # an unknown was tested, counted or looped over
         self._sites: dict[str, dict[tuple[CodeType, int], dict[Trace, None]]] = {}
+        self.steps: dict[ast.AST, list[tuple[Tree, ast.AST | None]]] = {}  # what each node is worked out from
         self._tests: Counter[object] = Counter()
         self._marks: dict[Tree, dict[ast.AST | None, list[Trace]]] = {}
 

@@ -79,6 +79,9 @@ class Unknown:
         meet(self._dagtui_doubt)
         return self
 
+    def _dagtui_name(self) -> str:
+        return mark_for(self._dagtui_doubt)
+
     def _dagtui_attribute(self, name: str) -> Any:
         return self._dagtui_derive()
 
@@ -87,7 +90,7 @@ class Unknown:
 
     def __getattr__(self, name: str) -> Any:
         if name in _TEXT_DUNDERS:
-            return mark_for(self._dagtui_doubt)
+            return self._dagtui_name()
         caller = sys._getframe(1)
         # Libraries probe for private names to learn what an object can do.
         is_probe = caller.f_code.co_filename not in user_files or (name.startswith("__") and name not in _VALUE_DUNDERS)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from dagtui.model.doubts import DoubtKind, Input, InputStatus
+from dagtui.model.doubts import Doubt, DoubtKind, Input, InputStatus
 from dagtui.model.project import Project
 from dagtui.model.scenario import Scenario
 from dagtui.simulation.usercode.frames import user_source
@@ -36,6 +36,7 @@ class World:
         self.unknowns_match = False  # what `unknown == value` answers while the file loads
         self.trail = Trail()
         self.variables: dict[str, str] = {}  # the scenario's, and those set at import
+        self.blank_variables: set[str] = set()
         self.masker = Masker()
         self._inputs: dict[tuple[DoubtKind, str], Input] = {}
 
@@ -44,7 +45,7 @@ class World:
         self.project, self.scenario, self.profile = project, scenario, profile
         self.config = project.config | _settings_in(scenario.env)
         self.trail = Trail()
-        self.variables = dict(scenario.variables)
+        self.variables, self.blank_variables = dict(scenario.variables), set()
         self.masker = Masker()
         self._inputs = {}
         for name, value in (scenario.env | scenario.variables).items():
@@ -59,6 +60,10 @@ class World:
     def requires(self, kind: DoubtKind, name: str) -> bool:
         """Whether this unset input must read as unknown, rather than as None."""
         return (kind, name) in self.required
+
+    def has_empty_default(self, doubt: Doubt) -> bool:
+        """Whether it is a Variable that the code gave only a blank in place of, which a deployment would fill."""
+        return doubt.kind is DoubtKind.VARIABLE and doubt.name in self.blank_variables
 
     def note_input(self, kind: DoubtKind, name: str, status: InputStatus, value: str | None = None) -> None:
         known = self._inputs.get((kind, name))

@@ -68,7 +68,7 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
         try:
             return function(path, *arguments[1:], **keywords)
         except (FileNotFoundError, NotADirectoryError):
-            if _is_in_own_folder(path):
+            if not (world.loading or watch.doubts) and _is_in_own_folder(path):
                 raise
             doubt = _missing(asked, asker)
             if not (world.loading and reads):
@@ -81,7 +81,7 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
 
 
 def _is_in_own_folder(path: str) -> bool:
-    """What is missing from a temporary folder that users' code has made is known to be missing."""
+    """What is missing from a temporary folder that users' code has made is known, unless an unknown may have filled it."""
     scratch = tempfile.gettempdir()
     folder, _, inside = path.removeprefix(f"{scratch}/").partition("/")
     return path.startswith(f"{scratch}/tmp") and bool(inside) and exists(f"{scratch}/{folder}")

@@ -10,9 +10,10 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
+from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.simulation.usercode import clock
 from dagtui.simulation.usercode.frames import user_files
-from dagtui.simulation.usercode.unknown import first_doubt, unknown
+from dagtui.simulation.usercode.unknown import Unknown, first_doubt, unknown
 from dagtui.simulation.usercode.watch import Interrupted, watch
 from dagtui.simulation.usercode.world import world
 from dagtui.standin.providers import placeholder_module
@@ -23,6 +24,13 @@ from dagtui.worker.loading.sources import ProjectLoader
 PURE_PACKAGES = frozenset(
     ["attr", "attrs", "dateutil", "jinja2", "markupsafe", "pendulum", "pytz", "typing_extensions", "yaml"]
 )
+_NEWER_NAMES = {
+    "copy": ["replace"],
+    "itertools": ["batched"],
+    "typing": ["override", "ReadOnly", "TypeAliasType", "TypeIs"],
+    "uuid": ["uuid6", "uuid7", "uuid8"],
+    "warnings": ["deprecated"],
+}
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module
@@ -82,6 +90,7 @@ class Importer:
             _real_import(name, None, None, wanted)
             if is_new and "asyncio" in sys.modules:
                 clock.simulate_asyncio(sys.modules["asyncio"])
+            _fill_in_newer_names(name, wanted)
             return sys.modules[name]
         if self._is_in_project(top) and (module := self._project_module(name, wanted)):
             return module
@@ -153,6 +162,14 @@ class Importer:
             return None  # the task will meet the same error
         finally:
             watch.instance, world.loading = before
+
+
+def _fill_in_newer_names(module: str, wanted: Sequence[str]) -> None:
+    """A project may be written for a newer Python than ours."""
+    for name in _NEWER_NAMES.get(module, ()):
+        if (name in wanted or (module != "typing" and not wanted)) and not hasattr(sys.modules[module], name):
+            backport = getattr(_real_import_module("typing_extensions"), name, None) if wanted else None
+            setattr(sys.modules[module], name, backport or Unknown(Doubt(DoubtKind.PACKAGE, f"{module}.{name}")))
 
 
 def _is_users(namespace: dict[str, Any]) -> bool:

@@ -24,6 +24,8 @@ _SHAPING_KEYWORDS = frozenset(
     ]
 )
 _BUILDERS = ("Operator", "Sensor", "DAG", "TaskGroup", "set_upstream", "set_downstream", "chain", "override", "expand")
+_DECORATORS = ("dagtui.standin.decorators", "dagtui.standin.group_decorator")
+_DECORATOR_NAMES = {"task", "task_group", "dag"}
 
 
 def shaping_doubts(path: str, pipelines: list[Pipeline]) -> list[Doubt]:
@@ -43,14 +45,14 @@ def inputs_that_hide_dags(path: str) -> set[tuple[DoubtKind, str]] | None:
     if not world.trail:
         return None
     tree = tree_of(path)
-    tests = (node.test for node in tree.nodes if isinstance(node, ast.If) and _may_make_dags(tree, node))
+    tests = (node.test for node in tree.of_kind(ast.If) if _may_make_dags(tree, node))
     traces = traces_of(tree, tests)
     return {(doubt.kind, doubt.name) for doubt, spoils in traces if not spoils} if traces else None
 
 
 def _may_make_dags(tree: Tree, block: ast.If) -> bool:
-    calls = (last_name(node) for node in ast.walk(block) if isinstance(node, ast.Call))
-    return any("dag" in name.lower() or _is_decorated(tree, name) for name in calls)
+    called = {last_name(node) for node in ast.walk(block) if isinstance(node, ast.Call)}
+    return any("dag" in name.lower() for name in called) or bool(called & _decorated_names(tree))
 
 
 def partial(pipeline: Pipeline, shared: list[Doubt]) -> tuple[Doubt, ...]:
@@ -60,34 +62,34 @@ def partial(pipeline: Pipeline, shared: list[Doubt]) -> tuple[Doubt, ...]:
 
 
 def _shaping_parts(tree: Tree) -> Iterator[ast.AST]:
+    building = _building_nodes(tree)
     for node in tree.nodes:
-        match node:
-            case ast.keyword(arg=keyword) if keyword in _SHAPING_KEYWORDS:
-                if last_name(tree.parents[node]).endswith((*_BUILDERS, "dag")):
-                    yield node.value
-            case ast.If(test=guard) | ast.IfExp(test=guard) | ast.While(test=guard) | ast.For(iter=guard):
-                if _builds(tree, node):
-                    yield guard
-            case ast.comprehension() if _builds(tree, tree.parents[node]):
-                yield from (node.iter, *node.ifs)
+        if isinstance(node, ast.keyword):
+            if node.arg in _SHAPING_KEYWORDS and last_name(tree.parents[node]).endswith((*_BUILDERS, "dag")):
+                yield node.value
+        elif isinstance(node, ast.comprehension):
+            yield from (node.iter, *node.ifs) if tree.parents[node] in building else ()
+        elif isinstance(node, ast.If | ast.IfExp | ast.While | ast.For) and node in building:
+            yield node.iter if isinstance(node, ast.For) else node.test
 
 
-def _builds(tree: Tree, block: ast.AST) -> bool:
-    """Whether a block makes tasks or edges, or leaves the loop or function that does."""
-    for node in ast.walk(block):
-        if isinstance(node, ast.RShift | ast.LShift) or getattr(node, "arg", None) in ("task_id", "dag_id", "group_id"):
-            return True
-        if isinstance(node, ast.Call) and (last_name(node).endswith(_BUILDERS) or _is_decorated(tree, last_name(node))):
-            return True
-        if isinstance(node, ast.Continue | ast.Break | ast.Return) and isinstance(block, ast.If):
-            outer = next((each for each in tree.ancestors(block) if isinstance(each, ast.For | ast.FunctionDef)), None)
-            if outer and _builds(tree, outer):
-                return True
-    return False
+def _building_nodes(tree: Tree) -> set[ast.AST]:
+    """The blocks that make tasks or edges, and those that leave a loop or a function that does."""
+    decorated = _decorated_names(tree)
+    named = (calls for name, calls in tree.calls_by_name.items() if name.endswith(_BUILDERS) or name in decorated)
+    makers: list[ast.AST] = [call for calls in named for call in calls]
+    makers += (node for node in tree.of_kind(ast.keyword) if node.arg in ("task_id", "dag_id", "group_id"))
+    makers += (node for node in tree.of_kind(ast.BinOp) if isinstance(node.op, ast.RShift | ast.LShift))
+    building = {outer for node in makers for outer in tree.ancestors(node)}
+    for jump in (*tree.of_kind(ast.Continue), *tree.of_kind(ast.Break), *tree.of_kind(ast.Return)):
+        left = ast.FunctionDef if isinstance(jump, ast.Return) else ast.For
+        if next((outer for outer in tree.ancestors(jump) if isinstance(outer, left)), None) in building:
+            building.update(tree.ancestors(jump))
+    return building
 
 
-def _is_decorated(tree: Tree, name: str) -> bool:
-    if type(user_globals[tree.path].get(name)).__module__.startswith("dagtui.standin.decorators"):
-        return True
-    functions = (node for node in tree.nodes if isinstance(node, ast.FunctionDef) and node.name == name)
-    return any(first_name(each) in ("task", "task_group", "dag") for node in functions for each in node.decorator_list)
+def _decorated_names(tree: Tree) -> set[str]:
+    """The functions that make a task, a group or a DAG when they are called."""
+    imported = {name for name, value in user_globals[tree.path].items() if type(value).__module__ in _DECORATORS}
+    functions = tree.of_kind(ast.FunctionDef)
+    return imported | {each.name for each in functions if _DECORATOR_NAMES & set(map(first_name, each.decorator_list))}

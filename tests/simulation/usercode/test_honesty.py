@@ -77,10 +77,10 @@ UNDECIDED_BY_ARGUMENT = {
 }
 ASSUMED = {
     "logs": "from loguru import logger\ndef decide():\n    logger.info('hello')\n    return False",
-    "logs_by_global": "import pkg\nlog = pkg.get_logger()\ndef decide():\n    log.bind(a=1).info('x')\n    return False",
+    "logs_by_global": "import pkg\nlog = pkg.logger()\ndef decide():\n    log.bind(a=1).info('x')\n    return False",
     "logs_by_local": "import pkg\ndef decide():\n    out = pkg.get_logger()\n    out.info('x')\n    return False",
     "logs_by_import": "def decide():\n    from loguru import logger\n    logger.info('x')\n    return False",
-    "logs_by_helper": "import pkg\ndef log(): return pkg.logger()\ndef decide():\n    log().info('x')\n    return False",
+    "logs_by_helper": "import pkg\ndef log(): return pkg.log()\ndef decide():\n    log().info('x')\n    return False",
     "logs_an_unknown": "V = Variable.get('v')\ndef decide():\n    logging.info(f'{V} %s', V)\n    return False",
     "prints_a_derived": "N = int(Variable.get('v'))\ndef decide():\n    print(N)\n    return False",
     "notifies": "import pkg\nC = Variable.get('v')\ndef decide():\n    pkg.post(channel=C)\n    return False",
@@ -100,6 +100,7 @@ CERTAIN = {
     "other_global": "import helper\ndef decide(): return helper.OFF",
     "path_not_taken": "import pkg\ndef decide():\n    if date.today().year < 2000: return pkg.ask()\n    return False",
     "supplied": "def decide(): return Variable.get('given') != 'yes' or os.environ['GIVEN'] != 'yes'",
+    "other_call": "def get(k): return Variable.get(k)\nA = get('v')\nC = get('given')\ndef decide(): return not C",
     "other_parameter": "def make(a, on):\n    return lambda: on\ndecide = make(Variable.get('v'), False)",
 }
 HELPER = """

@@ -11,7 +11,7 @@ LEAKS = {
     "new_global": "def decide():\n    fresh = 'seen' not in globals()\n    globals()['seen'] = 1\n    return fresh",
     "list": "L = []\ndef decide():\n    L.append(1)\n    return L == [1]",
     "nested": "D = {'a': {'n': 0}}\ndef decide():\n    D['a']['n'] += 1\n    return D['a']['n'] == 1",
-    "counter": "import collections\nC = collections.Counter(a=1)\ndef decide():\n    C['a'] += 1\n    return C['a'] == 2",
+    "counter": "import collections\nC = collections.Counter([1])\ndef decide():\n    C[1] += 1\n    return C[1] == 2",
     "default_dict": "import collections\nD = collections.defaultdict(int)\ndef decide(): return not D and not D[1]",
     "class_attribute": "class C:\n    n = 0\ndef decide():\n    C.n += 1\n    return C.n == 1",
     "instance": """
@@ -49,12 +49,16 @@ CLOCKS = """
         await asyncio.gather(asyncio.sleep(60), asyncio.sleep(30))
     def work():
         began = time.monotonic()
-        seen = [datetime.now(), datetime.utcnow(), datetime.today(), pendulum.now(), datetime.fromtimestamp(time.time())]
+        seen = [datetime.now(), datetime.utcnow(), datetime.today(), pendulum.now()]
+        seen.append(datetime.fromtimestamp(time.time()))
         time.sleep(3600)
         asyncio.run(wait())
         print({each.strftime('%F %T') for each in seen}, date.today(), round(time.monotonic() - began))
 """
-DRAWS = "import random, uuid, secrets\ndef work(): print(random.random(), uuid.uuid4(), secrets.token_hex(), random.Random().random())"
+DRAWS = """
+import random, uuid, secrets
+def work(): print(random.random(), uuid.uuid4(), secrets.token_hex(), random.Random().random())
+"""
 SECRETS = """
     def work():
         print(Variable.get('db_password'), os.environ['API_TOKEN'], Variable.get('plain'))

@@ -9,7 +9,20 @@ LOADS = {
     "decorator": "import pkg\n@pkg.a\n@pkg.b(print)\ndef f(): return 7\nassert [0] * 8 and [0, 1][f() - 6]",
     "context_manager": "import pkg\nwith pkg.session() as (a, b):\n    a.run(*b, **b.options)",
     "annotations": "import pkg, typing\ndef f(a: pkg.A | None, b: typing.Optional[pkg.B], c: list[pkg.C[int]]): pass",
-    "except_clause": "from pkg import NotFound\nimport pkg\ntry: 1 / 0\nexcept (NotFound, pkg.errors.Gone): pass\nexcept Exception: pass",
+    "except_clause": """
+        from pkg import NotFound, errors
+        try: 1 / 0
+        except (NotFound, errors.Gone): pass
+        except Exception: pass
+        """,
+    "joined": "class A:\n    text = property(lambda a: ' '.join([a.v]))\na = A()\na.v = Variable.get('v')\na.text",
+    "newer_names": "from itertools import batched\nfrom typing import override",
+    "hook_subclass": """
+        from airflow.providers.acme.hooks.jobs import AcmeHook, JobBuilder
+        class Mine(AcmeHook):
+            def execute(self, context): pass
+        Mine(conn_id='c'), JobBuilder(task_id='job')
+        """,
     "star_import": "from pkg import *\nx = helper(LIMIT)",
     "unpacking": "a, *b, c = Variable.get('v').split(',')\nfor k, v in Variable.get('w').items(): pass",
     "numbers": "n = int(Variable.get('v')) + float(os.environ['F'])\nd = timedelta(days=Variable.get('v')) * 2",
@@ -92,6 +105,8 @@ def outcomes(root):
         "newer": dag_file("type Name = str"),
         "whole": dag_file("B = Variable.get('v') or 'x'\nE = os.getenv('E')\nD = Variable.get('d', 'x')"),
         "behind_a_test": "from airflow import DAG, models\nif models.Variable.get('v') == 'prod':\n    dag = DAG('d')",
+        "behind_unset": "import airflow, os\nif os.getenv('STAGE') == 'prod':\n    dag = airflow.DAG('d')",
+        "built_by_package": dag_file("import pkg", "EmptyOperator(task_id='only') >> pkg.DbtTaskGroup(group_id='dbt')"),
         "windows": b"\xef\xbb\xbf" + SAVED.replace("\n", "\r\n").encode(),
         "latin": b"# coding: latin-1\n" + SAVED.encode("latin-1"),
     }
@@ -132,6 +147,17 @@ def test_newer_syntax_is_called_so(outcomes):
 @pytest.mark.parametrize("name", [*PARTIAL, "behind_a_test"])
 def test_an_unknown_that_shapes_the_pipeline_is_named(outcomes, name):
     assert [(doubt.kind, doubt.name) for doubt in outcomes[name].pipeline.partial] == [("variable", "v")]
+
+
+def test_a_dag_that_only_production_makes_is_shown_as_partial(outcomes):
+    assert [(doubt.kind, doubt.name) for doubt in outcomes["behind_unset"].pipeline.partial] == [
+        ("environment", "STAGE")
+    ]
+
+
+def test_one_task_stands_for_a_group_that_a_package_would_fill(outcomes):
+    assert outcomes["built_by_package"].task_ids == ["only", "dbt.tasks"]
+    assert [doubt.name for doubt in outcomes["built_by_package"].pipeline.partial] == ["pkg.DbtTaskGroup"]
 
 
 def test_inputs_are_listed_with_where_they_are_read(outcomes):
