@@ -70,9 +70,7 @@ class Explorer(App[None], inherit_bindings=False):
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """Textual's answer to NO_COLOR is shades of grey, which are still colours."""
-        filters = super().get_line_filters()
-        if self.no_color:
-            filters = [_NO_COLOUR]
+        filters = [_NO_COLOUR] if self.no_color else super().get_line_filters()
         return [*filters, _ASCII] if self.screen_stack and self.workbench.session.view.ascii_only else filters
 
     def _fatal_error(self) -> None:

@@ -9,7 +9,8 @@ async def test_it_opens_on_an_answer_and_the_keys_and_mouse_share_one_selection(
         assert user.row("deploy_to_production").startswith("⊘ ⊘ ⊘ ⊘ [✔] ┊ ✔")
         assert user.row("deploy_to_production").endswith("1 of 5")
         assert "run 5 of 5" in user.text and "only in the latest run" in user.text
-        assert "every day at 00:00 · catch-up on · Airflow 3 · now" in user.text
+        assert "@daily · catch-up on · Airflow 3 · now 2026-02-05 12:00 UTC" in user.text
+        assert "Runs every day at 00:00" in user.text and "Airflow 3, because the file imports" in user.text
 
         await user.press("left", "h")
         assert "Graph · Feb 3 · scheduled" in user.text

@@ -52,4 +52,4 @@ async def test_saving_reloads_and_an_error_leaves_the_last_good_picture(tmp_path
         await user.press("r")
         assert "no count has changed" in user.text
         await user.press("escape")
-        assert not user.pane("Notice")
+        assert user.pane("Notice").startswith("Runs every day")

@@ -15,11 +15,11 @@ async def test_what_ifs_are_counted_undone_and_saved(tmp_path):
         assert user.pane("Notice") == "what if manual run of 2026-02-02 changed deploy_to_production ran 1 → 2"
         assert user.session.baseline.changed_tasks(user.session.history, 1) == {"deploy_to_production"}
         await user.press("m")
-        assert user.row("deploy_to_production").startswith("⊘ [⊘] ⊘") and not user.pane("Notice")
+        assert user.row("deploy_to_production").startswith("⊘ [⊘] ⊘") and user.pane("Notice").startswith("Runs every day")
         await user.press("u")
         assert "ran 1 → 2" in user.text
         await user.press("U", "a", "D")
-        assert not user.pane("Notice")
+        assert user.pane("Notice").startswith("Runs every day")
 
         await user.choose("/", "check")
         await user.choose("w", "opens every run")
@@ -110,7 +110,7 @@ async def test_the_other_version_may_refuse_the_file():
         assert "schedule_interval" in user.pane("Notice") and "Airflow 3" in user.pane("Notice")
         assert user.row("even_load").endswith("2 of 4")
         await user.press("A")
-        assert not user.pane("Notice")
+        assert user.pane("Notice").startswith("Runs every day")
 
 
 async def test_past_the_limit_it_offers_the_latest_window():

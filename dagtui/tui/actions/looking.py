@@ -83,14 +83,14 @@ def next_zone(desk: Desk) -> None:
 
 
 def turn_graph(desk: Desk) -> None:
-    view = desk.session.view
-    was = desk.session.picture_view.direction is Direction.RIGHT if view.sideways is None else view.sideways
+    view, picture = desk.session.view, desk.session.picture
+    was = picture and picture.view.direction is Direction.RIGHT if view.sideways is None else view.sideways
     view.sideways, view.tree = not was, False
 
 
 def toggle_compact(desk: Desk) -> None:
-    view = desk.session.view
-    was = desk.session.picture_view.compact if view.compact is None else view.compact
+    view, picture = desk.session.view, desk.session.picture
+    was = picture and picture.view.compact if view.compact is None else view.compact
     view.compact, view.tree = not was, False
 
 

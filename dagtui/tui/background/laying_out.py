@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
+from dagtui.drawing.scene import Scene
 from dagtui.drawing.view import Direction, View
 from dagtui.model.errors import DagtuiError
 from dagtui.model.pipeline import Pipeline
@@ -15,6 +16,8 @@ from dagtui.tui.state.session import Session
 
 if TYPE_CHECKING:
     from dagtui.drawing.picture import Picture
+
+_NOTICE_LINES = 3  # a notice that comes or goes is no reason to draw the graph another way
 
 
 class _Wish(NamedTuple):
@@ -42,7 +45,10 @@ class LayingOut:
         if not (pipeline and pipeline.tasks and session.graph_room):
             return
         drawn = View(folded=view.folded, unfolded=view.unfolded, focus=view.focus, ascii_only=view.ascii_only)
-        if (wish := _Wish(view.tree, view.sideways, view.compact, session.graph_room, drawn)) != self._wish:
+        room = session.graph_room
+        if self._wish and room[0] == self._wish.room[0] and abs(room[1] - self._wish.room[1]) <= _NOTICE_LINES:
+            room = self._wish.room
+        if (wish := _Wish(view.tree, view.sideways, view.compact, room, drawn)) != self._wish:
             self._wish = wish
             self._lane.start(partial(self._work, pipeline, wish), self._fail)
 
@@ -60,10 +66,12 @@ class LayingOut:
                 compact=fitting.compact if wish.compact is None else wish.compact,
                 width=wish.room[0],
             )
-        deliver(partial(self._keep, Tree(pipeline, view) if wish.tree else Graph(pipeline, view), view))
+        picture = Tree(pipeline, view) if wish.tree else Graph(pipeline, view)
+        picture.line(0, 0, 1, Scene())  # the first line is the slow one
+        deliver(partial(self._keep, picture))
 
-    def _keep(self, picture: Picture, view: View) -> None:
-        self._session.picture, self._session.picture_view = picture, view
+    def _keep(self, picture: Picture) -> None:
+        self._session.picture = picture
 
     def _fail(self, error: DagtuiError) -> None:
         self._session.problem = error

@@ -50,6 +50,8 @@ class Simulating:
             return
         if asked and request.scenario != asked.scenario:
             self._leave(asked.scenario)
+        elif asked and self.current and request.files_version == asked.files_version:
+            session.coming_baseline = session.baseline
         self._asked, self.current = request, False
         session.busy, session.problem = True, None
         self._lane.start(partial(self._work, request, session.history, session.cursor.key), self._fail)
@@ -66,10 +68,12 @@ class Simulating:
         session, history = self._session, self._session.history
         if what_a_load_sees(scenario) != what_a_load_sees(session.scenario):
             session.catalog.expire()
-        if session.baseline and session.baseline.scenario == session.scenario:
-            session.baseline = None
-        elif history is not None and history.finished and not (session.baseline and session.baseline.scenario):
-            session.baseline = Baseline(history, scenario) if self.current else None
+        baseline = session.baseline if self.current else session.coming_baseline
+        if baseline and baseline.scenario == session.scenario:
+            baseline = None
+        elif history is not None and history.finished and self.current and not (baseline and baseline.scenario):
+            baseline = Baseline(history, scenario)
+        session.coming_baseline = baseline
 
     def _work(self, request: _Request, shown: History | None, focus: Instant | None, deliver: Deliver) -> None:
         if focus is None and (now := self.simulator.resolve(request.scenario).now):
@@ -105,7 +109,7 @@ class Simulating:
     def _show(self, history: History, load: object) -> None:
         session = self._session
         if not self.current:
-            session.details = {}
+            session.details, session.baseline = {}, session.coming_baseline
         if history is not session.history and session.playhead and session.history is not None:
             session.playhead = session.playhead if len(history) >= len(session.history) else None
         self.current, self._loaded_for = True, (history.pipeline.file, load)

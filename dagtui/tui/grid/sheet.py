@@ -1,6 +1,7 @@
 """The columns in view, drawn. A sheet is kept while they stay the same, so a cursor move redraws two cells."""
 
 from datetime import datetime
+from functools import lru_cache
 from itertools import accumulate
 
 from rich.segment import Segment
@@ -77,7 +78,7 @@ class Sheet:
             cells = [*cells[: self._now], [_NOW_LINE], *cells[self._now :]]
         elif self._now == 0:
             cells = [[span(" " * NOW_WIDTH)], *cells]
-        return [segment for cell in cells for segment in cell]
+        return list(Segment.simplify(segment for cell in cells for segment in cell))
 
     def _now_is_in_view(self) -> bool:
         return self._now < len(self.shown) or self.shown[-1].stop == self._due
@@ -90,12 +91,9 @@ class Sheet:
         return span(text, styles.MUTED if at >= self._now else None)
 
     def _cell(self, task_id: str, at: int) -> Line:
-        (glyph, style), flag = self._run_mark(at) if task_id == RUN_ROW else self._task_mark(task_id, at)
-        width = self._cell_width
-        text = (f" {glyph:>{max(width - 3, 1)}}{flag}" if width > 2 else glyph + flag).ljust(width)[:width]
-        if self._changed and task_id in self._changed[at]:
-            return [span(text[:3], style + styles.CHANGED), span(" ")]
-        return [span(text, style + styles.FAINT if at >= self._now else style)]
+        mark, flag = self._run_mark(at) if task_id == RUN_ROW else self._task_mark(task_id, at)
+        changed = bool(self._changed) and task_id in self._changed[at]
+        return _drawn(mark, flag, self._cell_width, changed, coming=at >= self._now)
 
     def _run_mark(self, at: int) -> tuple[Mark, str]:
         history, glyphs, runs = self._history, self._glyphs, self.shown[at]
@@ -133,3 +131,12 @@ class Sheet:
         style = cell[0].style if changed else styles.SELECTED
         rest = " " * (len(text) - len(inside) - 2)
         return [span("[", styles.SELECTED), span(inside, style), span("]", styles.SELECTED), span(rest)]
+
+
+@lru_cache(maxsize=1024)
+def _drawn(mark: Mark, flag: str, width: int, changed: bool, coming: bool) -> Line:
+    glyph, style = mark
+    text = (f" {glyph:>{max(width - 3, 1)}}{flag}" if width > 2 else glyph + flag).ljust(width)[:width]
+    if changed:
+        return [span(text[:-1], style + styles.CHANGED), span(" ")]
+    return [span(text, style + styles.FAINT if coming else style)]

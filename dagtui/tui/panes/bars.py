@@ -3,11 +3,9 @@
 from textual import events
 
 from dagtui.drawing.dates import instant_words
-from dagtui.drawing.schedules import schedule_words
 from dagtui.drawing.text import counted, plain, shorten
 from dagtui.model.history import History
 from dagtui.model.instant import MINUTE
-from dagtui.model.pipeline import Schedule
 from dagtui.tui import styles
 from dagtui.tui.actions.table import Action, footer_actions
 from dagtui.tui.lines import Line, clipped, first_that_fits, joined, span, spread, width_of
@@ -19,8 +17,6 @@ _BAR_WIDTH = 10
 
 
 class HeaderBar(Canvas):
-    _schedule: tuple[Schedule, str] | None = None
-
     def paint(self, width: int, height: int) -> list[Line]:
         session, history = self.session, self.session.history
         name = shorten(plain(session.target.dag_id or ""), width // 3)
@@ -34,17 +30,13 @@ class HeaderBar(Canvas):
     def _facts(self, history: History) -> list[Line]:
         """At several lengths, longest first."""
         session, pipeline = self.session, history.pipeline
-        if not self._schedule or self._schedule[0] != pipeline.schedule:
-            self._schedule = pipeline.schedule, schedule_words(pipeline.schedule)
-        words, summary = self._schedule[1], plain(pipeline.schedule.summary)
+        summary = plain(pipeline.schedule.summary) if pipeline.schedule.makes_runs else "no schedule"
         catchup = pipeline.schedule.catchup if session.scenario.catchup is None else session.scenario.catchup
         catching_up = f"catch-up {'on' if catchup else 'off'}" * pipeline.schedule.makes_runs
         version = f"Airflow {pipeline.airflow}"
         clock = playback.clock(session, history)
         now = f"{'now' if clock == history.now else 'clock'} {instant_words(clock - clock % MINUTE, session.zone)}"
         lengths = [
-            (words, catching_up, f"{version}, because {plain(pipeline.airflow_why)}", now),
-            (words, catching_up, version, now),
             (summary, catching_up, version, now),
             (summary, version, now),
             (version, now.rpartition(" ")[0]),

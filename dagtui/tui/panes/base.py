@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+from rich.segment import Segment
 from textual import events
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -25,6 +26,7 @@ class Canvas(Widget):
         self.session: Session = desk.session
         self._lines: list[Line] = []
         self._painted_size = Size(0, 0)
+        self._base_style = styles.PLAIN
 
     def paint(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
@@ -44,10 +46,12 @@ class Canvas(Widget):
     def render_lines(self, crop: Region) -> list[Strip]:
         if (size := self.size) != self._painted_size:
             self._painted_size, self._lines = size, self._filled(size)
+        self._base_style = self.rich_style
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        return Strip(self._lines[y] if y < len(self._lines) else []).simplify().apply_style(self.rich_style)
+        line = self._lines[y] if y < len(self._lines) else []
+        return Strip(Segment.apply_style(Segment.simplify(line), self._base_style))
 
     def _filled(self, size: Size) -> list[Line]:
         lines = self.paint(*size)[: size.height]

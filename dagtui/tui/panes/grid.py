@@ -35,7 +35,7 @@ class GridPane(Pane):
         self._window, self._captions = Window(self.session), Captions(self.session)
         self._sheet: Sheet | None = None
         self._first_row = 0
-        self._followed_row = (-1, 0)
+        self._followed = (-1, 0)
         self._label_width = 0
         self._rows: dict[str, Line] = {}
         self._rows_from: object = None
@@ -101,11 +101,11 @@ class GridPane(Pane):
 
     def _tasks_in_view(self, history: History, room: int) -> list[str]:
         tasks, row = history.pipeline.tasks, history.task_rows[self.session.cursor.task_id]
-        shown_row = row if (row, room) != self._followed_row else self._first_row
-        self._first_row, self._followed_row = (
-            scrolled_to_show(self._first_row, shown_row, room, len(tasks)),
-            (row, room),
-        )
+        if room != self._followed[1] and row < room:
+            self._first_row = 0
+        kept_in_view = self._first_row if (row, room) == self._followed else row
+        self._first_row = scrolled_to_show(self._first_row, kept_in_view, room, len(tasks))
+        self._followed = (row, room)
         return [task.task_id for task in tasks[self._first_row : self._first_row + max(room, 0)]]
 
     def move(self, dx: int, dy: int) -> None:

@@ -7,6 +7,7 @@ from rich.style import Style
 from textual.geometry import Size
 
 from dagtui.drawing.runs import empty_words, halt_words, partial_words
+from dagtui.drawing.schedules import bounds_words, schedule_words
 from dagtui.drawing.text import counted, listed, plain
 from dagtui.model.doubts import InputStatus
 from dagtui.model.errors import TooManyRunsError, UsageError
@@ -14,11 +15,12 @@ from dagtui.model.history import History
 from dagtui.tui import styles
 from dagtui.tui.actions.supplying import SETTABLE
 from dagtui.tui.actions.supposing import LATEST_WINDOW
-from dagtui.tui.lines import Line, clipped, span, spread, wrapped
+from dagtui.tui.lines import Line, clipped, first_that_fits, span, spread, width_of, wrapped
 from dagtui.tui.panes.base import Canvas
 from dagtui.tui.state.active import active_what_ifs
 
 _MOST_PHRASES = 6
+_ROOM_FOR_CHANGES = 70  # cells; with less, they get a line of their own
 _MOST_LINES = 3  # for one notice
 
 
@@ -36,7 +38,7 @@ class NoticeBar(Canvas):
         known = (session.revision, session.busy, session.problem, errors, session.baseline, session.target)
         if (made_from := (known, session.scenario, session.tour_step, session.zone, width)) != self._made_from:
             self._made_from = made_from
-            self._notices = (*self._caption(width), *self._troubles(width), *self._what_ifs(width))
+            self._notices = (*self._standing_lines(width), *self._troubles(width), *self._caption(width))
         return list(self._notices)
 
     def _caption(self, width: int) -> Iterator[Line]:
@@ -80,20 +82,39 @@ class NoticeBar(Canvas):
         elif history and not history.timeline.past and (words := empty_words(history, self.session.zone)):
             yield "not yet", f"{words} These are the coming runs."
 
-    def _what_ifs(self, width: int) -> Iterator[Line]:
+    def _standing_lines(self, width: int) -> list[Line]:
+        """One line is always there, so that a what-if seldom moves the panes. Without any, it has the schedule."""
+        lines, changes = self._what_ifs(width), self._changes()
+        if changes and lines and width_of(lines[-1]) + min(width_of(changes), _ROOM_FOR_CHANGES) + 2 <= width:
+            lines[-1] = [*lines[-1], span("  "), *changes]
+        elif changes:
+            lines.append(changes)
+        return [clipped(line, width) for line in lines or [self._schedule(width)]]
+
+    def _schedule(self, width: int) -> Line:
+        if (history := self.session.history) is None:
+            return []
+        pipeline, schedule = history.pipeline, history.pipeline.schedule
+        when, version = schedule_words(schedule), f"Airflow {pipeline.airflow}, because {plain(pipeline.airflow_why)}"
+        bounded = f"{when}, {bounds_words(schedule)}" if schedule.makes_runs else when
+        return first_that_fits([[span(f" Runs {text} · {version}", styles.MUTED)] for text in (bounded, when)], width)
+
+    def _what_ifs(self, width: int) -> list[Line]:
+        if not (words := [what_if.words for what_if in active_what_ifs(self.session)]):
+            return []
+        label = "what if" if len(words) == 1 else counted(len(words), "what-if")
+        return _notice(label, styles.WHAT_IF, " · ".join(reversed(words)), width, 2)
+
+    def _changes(self) -> Line:
         session, history = self.session, self.session.history
-        if words := [what_if.words for what_if in active_what_ifs(session)]:
-            label = "what if" if len(words) == 1 else counted(len(words), "what-if")
-            yield from _notice(label, styles.WHAT_IF, " · ".join(reversed(words)), width, 2)
-        if not session.baseline or history is None:
+        if not session.baseline or history is None or session.problem or session.catalog.errors_of(session.target.file):
             self._summary = ""
-            return
+            return []
         if not session.busy:
             phrases = list(islice(session.baseline.summary(history), _MOST_PHRASES + 1))
-            shown = [*phrases[:_MOST_PHRASES], "and more"][: len(phrases)]
-            self._summary = " · ".join(shown) or "no count has changed"
+            self._summary = " · ".join([*phrases[:_MOST_PHRASES], "and more"][: len(phrases)]) or "no count has changed"
         label = "changed" if session.baseline.scenario else "reloaded"
-        yield from _notice(label, styles.LIT, self._summary or "…", width, 1)
+        return [span(f" {label} ", styles.badge(styles.LIT)), span(f" {plain(self._summary or '…')}")]
 
 
 def _notice(label: str, style: Style, text: str, width: int, most: int = _MOST_LINES) -> list[Line]:

@@ -11,7 +11,6 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dagtui.drawing import view as drawing
 from dagtui.drawing.dates import zone_named
 from dagtui.model.errors import DagtuiError
 from dagtui.model.findings import Finding
@@ -92,10 +91,10 @@ class Session:
         self.problem: DagtuiError | None = None
         self.details: dict[int, RunDetail | DagtuiError] = {}  # by run
         self.patterns: dict[PatternKey, str | None] = {}
-        self.baseline: Baseline | None = None
+        self.baseline: Baseline | None = None  # what changes are counted from
+        self.coming_baseline: Baseline | None = None  # takes its place with the next answer
         self.graph_room: tuple[int, int] | None = None
         self.picture: Picture | None = None
-        self.picture_view = drawing.View()
         self.findings: list[Finding] | DagtuiError | None = None
 
     def changed(self) -> None:
@@ -159,7 +158,7 @@ class Session:
     def open(self, target: Target) -> None:
         if target != self.target:
             self.target, self.cursor, self.horizon = target, Cursor(), Horizon()
-            self.history = self.baseline = self.playhead = self.problem = None
+            self.history = self.baseline = self.coming_baseline = self.playhead = self.problem = None
             self.playing = False
             self.view.reset_for_another_pipeline()
 
@@ -174,7 +173,9 @@ class Session:
         """Load again what depends on these paths, or everything."""
         history = self.history
         if history is not None and (paths is None or self.catalog.depends(history.pipeline.file, paths)):
-            self.baseline = Baseline(history, None) if history.finished else None
+            self.coming_baseline = Baseline(history, None) if history.finished else None
+        elif not self.busy:
+            self.coming_baseline = self.baseline
         self.catalog.expire(paths)
         self.files_version += 1
 
