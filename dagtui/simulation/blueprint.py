@@ -74,6 +74,7 @@ class Node:
     is_mapped_over: bool = False
     loop: Loop | None = None
     fails_run_as_teardown: bool = False
+    fails_when_closed: bool = False  # an approval with `fail_on_reject`
     ignores_first_past: bool = False
     awaits_past_before_skipping: bool = False
     limits_concurrency: bool = False

@@ -81,13 +81,16 @@ class Explanation:
     def _undecided(self, slot: Slot) -> Reason:
         graph, tries = self._graph, self._trace.tries.get((*slot.instance, slot.lap))
         task = graph.tasks[slot.row]
-        if tries and tries.last._in_condition:
+        if tries and tries.last._verdict == (Cause.CANNOT_DECIDE, {}) and not self._has_undecided_above(slot.row):
             return Reason(Cause.CANNOT_DECIDE, doubts=tries.last._doubts, source=task.code or task.source)
         others = [row for row in sorted(self._run.undecided) if row < slot.row]
         deciders = [row for row in others if graph.is_below(slot.row, row)] or others
         return Reason(
             Cause.AWAITS_DECISION, because=tuple(self._labels[row][0] for row in deciders), source=task.source
         )
+
+    def _has_undecided_above(self, row: int) -> bool:
+        return any(self._graph.is_below(row, each) for each in self._run.undecided)
 
     def _label(self, slot: Slot) -> str:
         """A task whose number of instances is undecided is listed as one."""

@@ -37,6 +37,7 @@ class Profile:
     old_rule_names: frozenset[str]  # still accepted
     has_emptied_old_packages: bool  # airflow.operators and the like
     has_loops: bool
+    empty_groups_pass_edges: bool
 
     # Scheduling
     skip_overwrites_ended_tasks: bool
@@ -86,6 +87,7 @@ PROFILES = {
         old_rule_names=frozenset(["dummy", "none_failed_or_skipped"]),
         has_emptied_old_packages=False,
         has_loops=False,
+        empty_groups_pass_edges=False,
         skip_overwrites_ended_tasks=True,
         mapped_branch_skips_at_once=True,
         skips_reach_every_instance=False,
@@ -132,6 +134,7 @@ PROFILES = {
         old_rule_names=frozenset(),
         has_emptied_old_packages=True,
         has_loops=True,
+        empty_groups_pass_edges=True,
         skip_overwrites_ended_tasks=False,
         mapped_branch_skips_at_once=False,
         skips_reach_every_instance=True,

@@ -68,9 +68,7 @@ def _blueprint(dag: DAG, file: PipelineFile) -> Blueprint:
         tasks=tuple(node.task for node in nodes),
         schedule=replace(calendar.describe(), max_active_runs=int(dag.max_active_runs)),
         groups=tuple(
-            Group(
-                group_id, str(group.label), group.parent_group and group.parent_group.group_id, bool(group._expansion)
-            )
+            Group(group_id, str(group.label), group.lineage()[1].group_id, bool(group._expansion))
             for group_id, group in dag.task_group_dict.items()
         ),
         edge_labels=tuple(EdgeLabel(*edge, text) for edge, text in dag._edge_labels.items()),
@@ -145,6 +143,7 @@ def _node(operator: BaseOperator, *, is_mapped_over: bool) -> Node:
         is_mapped_over=is_mapped_over and not operator._expansion,
         loop=loop,
         fails_run_as_teardown=bool(operator.on_failure_fail_dagrun),
+        fails_when_closed=kind is TaskKind.GATE and _setting(operator, "fail_on_reject") is True,
         ignores_first_past=profile.ignores_first_past if ignores_first_past is None else bool(ignores_first_past),
         awaits_past_before_skipping=bool(operator.wait_for_past_depends_before_skipping),
         limits_concurrency=any(

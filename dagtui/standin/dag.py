@@ -20,6 +20,7 @@ from dagtui.standin.arguments import known_or, refuse_unknown_arguments, setting
 from dagtui.standin.dates import convert_to_utc, parse, timezone_of
 from dagtui.standin.groups import TaskGroup
 from dagtui.standin.identifiers import DuplicateTaskIdFound, checked_id
+from dagtui.standin.records import DagQuestions, executing_run
 from dagtui.standin.scopes import scopes
 from dagtui.standin.timetables import timetable_for
 from dagtui.standin.wiring import Linkable
@@ -132,6 +133,8 @@ class DAG:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if hasattr(DagQuestions, name) and (run := executing_run(self.dag_id)):
+            return getattr(DagQuestions(run), name)
         return unknown(DoubtKind.UNSUPPORTED, f"dag.{name}")
 
     def add_task(self, task: BaseOperator) -> None:

@@ -89,11 +89,14 @@ def _items(reference: XComArg, context: Any) -> Any:
     """Pulled once for all the instances, or their cost would grow with the square of their number."""
     ti = context["ti"]
     shared, key = ti._run.values, f"items of {id(reference)} in pass {ti._run.lap(ti._job.node.loop)}"
-    if key in shared:
-        return shared[key]
-    items = reference.resolve(context)
-    if not watch.doubts:
-        shared[key] = items
+    if key not in shared:
+        items = reference.resolve(context)
+        if watch.answer_is_unknown:
+            return items
+        shared[key] = items, tuple(watch.doubts)
+    items, doubts = shared[key]
+    for doubt in doubts:
+        watch.note(doubt)
     return items
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dagtui.simulation.execution import signals
-from dagtui.simulation.execution.dag_run import DagRun
 from dagtui.simulation.execution.enums import DagRunState, DagRunType, TaskInstanceState
 from dagtui.simulation.execution.xcoms import RETURN_KEY
 from dagtui.standin import decorators, enums, retry_policies, wiring
@@ -17,6 +16,7 @@ from dagtui.standin.operators import deciders, external, python, sensors
 from dagtui.standin.operators.base import BaseOperator
 from dagtui.standin.operators.decorated import DecoratedOperator
 from dagtui.standin.operators.mapped import MappedOperator
+from dagtui.standin.records import DagRun, TaskInstance
 from dagtui.standin.setups import ContextWrapper
 from dagtui.standin.xcom_args import PlainXComArg, XComArg
 
@@ -131,12 +131,13 @@ EXPORTS: list[dict[str, Names]] = [
         "airflow.decorators": _DECORATORS,
         "airflow.decorators.base": _DECORATOR_PARTS,
         "airflow.exceptions": _EXCEPTIONS,
-        "airflow.models": _named(DAG, BaseOperator, MappedOperator, DagRun) | _SKIPPING,
+        "airflow.models": _named(DAG, BaseOperator, MappedOperator, DagRun, TaskInstance) | _SKIPPING,
         "airflow.models.baseoperator": _named(BaseOperator) | _CHAINS,
         "airflow.models.dag": _named(DAG, dag),
         "airflow.models.dagrun": _named(DagRun),
         "airflow.models.param": _named(DagParam),
         "airflow.models.skipmixin": _SKIPPING,
+        "airflow.models.taskinstance": _named(TaskInstance),
         "airflow.models.xcom": {"XCOM_RETURN_KEY": RETURN_KEY},
         "airflow.models.xcom_arg": _named(XComArg, PlainXComArg),
         "airflow.sensors.base": _SENSING,

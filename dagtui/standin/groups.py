@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dagtui.simulation.execution.signals import AirflowException
 from dagtui.simulation.usercode.unknown import is_unknown
+from dagtui.simulation.usercode.world import world
 from dagtui.standin.identifiers import DuplicateTaskIdFound, checked_id, unique_id
 from dagtui.standin.scopes import scopes
 from dagtui.standin.wiring import Linkable
@@ -145,5 +146,7 @@ class TaskGroup(Linkable):
     def _note_upstream(self, tasks: Sequence[BaseOperator]) -> None:
         self._upstream |= dict.fromkeys(tasks)
 
-    def _outlets(self) -> Sequence[BaseOperator]:
-        return self.leaves or list(self._upstream) or (self.parent_group._outlets() if self.parent_group else [])
+    def _passed_through(self) -> Sequence[BaseOperator]:
+        if self.children or not world.profile.empty_groups_pass_edges:
+            return ()
+        return next(filter(None, (group.leaves or list(group._upstream) for group in self.lineage())), [])

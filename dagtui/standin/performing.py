@@ -109,6 +109,8 @@ def perform(task: BaseOperator, context: Any) -> None:
     if has_hooks:
         _hook(task._post_execute_hook, context, result)
         task.post_execute(context, None if world.profile.hooks_run_beside_methods else result)
+    if task.map_index_template:  # only a label, but Airflow fails the task if it cannot be rendered
+        renderer_of(task).render_text(task.map_index_template, context)
     ti = context._ti
     if not task.do_xcom_push:
         result = None

@@ -28,7 +28,7 @@ class Linkable:
 
     def set_downstream(self, other: Any, edge_modifier: Label | None = None) -> None:
         for each in _listed(other):
-            _link(self, each, edge_modifier)
+            _link(self, each, edge_modifier, self._passed_through())
 
     def set_upstream(self, other: Any, edge_modifier: Label | None = None) -> None:
         for each in _listed(other):
@@ -37,8 +37,9 @@ class Linkable:
     def _note_upstream(self, tasks: Sequence[BaseOperator]) -> None:
         """For a group, which passes edges through while it is empty."""
 
-    def _outlets(self) -> Sequence[BaseOperator]:
-        return self.leaves
+    def _passed_through(self) -> Sequence[BaseOperator]:
+        """What stands for its leaves where it has none."""
+        return ()
 
     def __rshift__(self, other: Any) -> Any:
         self.set_downstream(other)
@@ -67,13 +68,13 @@ def _listed(value: Any) -> list[Linkable]:
     return known
 
 
-def _link(above: Linkable, below: Linkable, label: Label | None) -> None:
+def _link(above: Linkable, below: Linkable, label: Label | None, if_empty: Sequence[BaseOperator] = ()) -> None:
     if isinstance(below, Label):
         below.set_upstream(above)
     elif isinstance(above, Label):
         above.set_downstream(below)
     else:
-        parents = above._outlets()
+        parents = above.leaves or if_empty
         below._note_upstream(parents)
         for child in below.roots:
             for parent in parents:

@@ -101,7 +101,7 @@ class PlainXComArg(XComArg):
                 is_none = not (run.runner.profile.xcom_pull_gives_lists or is_unknown(values) or values)
                 return None if is_none else values
             index = ti.map_index
-        pushed = run.xcoms.get(task_id, {}).get(index)
+        pushed = None if run.guesses else run.xcoms.get(task_id, {}).get(index)
         value = stored_value(pushed, self.key) if pushed else stored(run, task_id, self.key).get(index, MISSING)
         if value is not MISSING:
             return handed_over(value, task_id)

@@ -46,6 +46,15 @@ BODIES = {
         count = BashOperator(task_id='count', bash_command='wc -l {{ ds }}.csv')
         task.short_circuit(task_id='any')(lambda rows: rows is not None)(count.output) >> empty('load')
         """,
+    "drawn_upstream": """
+        import random
+        score = task(task_id='score')(lambda: random.random())()
+        task.short_circuit(task_id='good')(lambda value: value > 0.5)(score) >> empty('ship')
+        """,
+    "unknown_param": """
+        settings = {'params': {'limit': Variable.get('limit'), 'on': True}}
+        task.short_circuit(task_id='unset', **settings)(lambda params: params['limit'] is None)() >> empty('a')
+        """,
     "skip_or_fail": "[fails(), skips()] >> empty('join') >> empty('after')",
     "ordered": """
         task.branch(task_id='pick')(lambda: 'fails')() >> [fails(), empty('other')] >> empty('join')
@@ -122,6 +131,24 @@ def test_one_assumed_instance_stands_for_an_unknown_list(outcomes):
     cell = outcomes["mapped_over_unknown"].cells("takes")[0]
 
     assert (cell.instances, cell.assumed) == (("success",), True)
+
+
+def test_a_decision_on_a_random_result_of_another_task_is_assumed(outcomes):
+    assert [doubt.kind for doubt in outcomes["drawn_upstream"].detail("good").reason.doubts] == ["random"]
+
+
+def test_an_unknown_param_decides_nothing(outcomes):
+    assert outcomes["unknown_param"].states("a") == ["undecided"] * 2
+
+
+def test_an_approval_is_a_pick_and_may_fail_on_a_no(tmp_path):
+    top = "from airflow.providers.standard.operators.hitl import ApprovalOperator"
+    body = "ApprovalOperator(task_id='ask', subject='Go?', fail_on_reject=True) >> EmptyOperator(task_id='go')"
+    forced = (Forced("ask", Choice.CLOSE, run=datetime(2026, 1, 2, tzinfo=UTC)),)
+    outcome = simulate_all(tmp_path, {"one.py": dag_file(top, body)}, airflow=3, forced=forced)["one"]
+
+    assert outcome.states("go")[:2] == ["undecided", "upstream_failed"]
+    assert outcome.detail("ask").reason.doubts[0].name == "Go?"
 
 
 def test_a_command_is_rendered_and_its_output_is_unknown(outcomes):

@@ -51,6 +51,11 @@ class Choices:
             rows = [row for row in range(self._row, len(graph.tasks)) if graph.is_below(row, self._row)]
         return self.skip(graph.tasks[row].task_id for row in rows if not graph.tasks[row].is_teardown)
 
+    def _closing(self, *, assumed: bool) -> Result:
+        if self._graph.nodes[self._row].fails_when_closed:
+            return Result(State.FAILED, assumed)
+        return Result(State.SUCCESS, assumed, self.closed)
+
     def forced(self, forced: Forced) -> Result:
         match forced.choice:
             case Choice.FAIL:
@@ -58,7 +63,7 @@ class Choices:
             case Choice.SKIP:
                 return Result(State.SKIPPED)
             case Choice.CLOSE:
-                return Result(State.SUCCESS, skip=self.closed)
+                return self._closing(assumed=False)
             case Choice.PICK:
                 return Result(State.SUCCESS, skip=self.follow(forced.picks))
         return SUCCEEDED
@@ -69,7 +74,7 @@ class Choices:
         children = self._task.downstream
         if self._task.kind is TaskKind.BRANCH and len(children) > 1:
             return [Result(State.SUCCESS, assumed=True, skip=self.follow([child])) for child in children]
-        return [ASSUMED, Result(State.SUCCESS, assumed=True, skip=self.closed)]
+        return [ASSUMED, self._closing(assumed=True)]
 
     @cached_property
     def of_condition(self) -> list[Result]:

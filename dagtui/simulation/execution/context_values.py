@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.instant import DAY, Instant, to_datetime, to_iso
 from dagtui.simulation.execution.loop_view import LoopView
 from dagtui.simulation.execution.stores import StateStore
-from dagtui.simulation.execution.unknowns import inert
+from dagtui.simulation.execution.unknowns import inert, kept
 from dagtui.simulation.macros import MACROS
 from dagtui.simulation.schedule.moments import moment
+from dagtui.simulation.usercode.unknown import first_doubt
 
 if TYPE_CHECKING:
     from dagtui.simulation.execution.live_run import LiveRun
@@ -81,9 +81,36 @@ def _events(key: str) -> Callable[[object], Any]:
     return lambda _: inert(DoubtKind.UNSUPPORTED, key)
 
 
+class _PartlyUnknown(dict[str, Any]):
+    """Reading an unknown item counts as using it, since `is None` and `isinstance` would not be seen."""
+
+    def __getitem__(self, key: str) -> Any:
+        return kept(super().__getitem__(key))
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return kept(super().get(key, default))
+
+
+def _params(ti: TaskInstance) -> dict[str, Any]:
+    params = ti._job.params(ti._run.conf)
+    return _PartlyUnknown(params) if params and first_doubt(params) else params
+
+
+class _OutletEvent:
+    """What a task says about an asset reaches no run here."""
+
+    def __init__(self) -> None:
+        self.extra: dict[str, Any] = {}
+
+    def add(self, *args: object, **kwargs: object) -> None:
+        pass
+
+    add_partitions = add
+
+
 class _OutletEvents(defaultdict[Any, Any]):
     def __missing__(self, key: Any) -> Any:
-        return self.setdefault(key, SimpleNamespace(extra={}, add=lambda *args, **kwargs: None))
+        return self.setdefault(key, _OutletEvent())
 
     def __getattr__(self, name: str) -> Any:
         return inert(DoubtKind.UNSUPPORTED, f"outlet_events.{name}")
@@ -124,7 +151,7 @@ TASK_VALUES: dict[str, Callable[[TaskInstance], Any]] = {
     "task_instance": lambda ti: ti,
     "task": lambda ti: ti.task,
     "dag_run": lambda ti: ti.get_dagrun(),
-    "params": lambda ti: ti._job.params(ti._run.conf),
+    "params": _params,
     "inlets": lambda ti: ti.task.inlets,
     "outlets": lambda ti: ti.task.outlets,
     "outlet_events": lambda _: _OutletEvents(),

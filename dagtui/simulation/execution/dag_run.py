@@ -8,12 +8,11 @@ from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.model.doubts import DoubtKind
 from dagtui.model.instant import Instant, to_datetime
 from dagtui.model.states import RunState, RunType
 from dagtui.simulation.execution.context_values import RUN_VALUES, run_id
 from dagtui.simulation.execution.enums import DagRunState, DagRunType, SdkDagRunType
-from dagtui.simulation.usercode.adapters import inherited
 from dagtui.simulation.usercode.unknown import unknown
 
 if TYPE_CHECKING:
@@ -27,14 +26,7 @@ def _datetime(instant: Instant | None) -> datetime | None:
     return None if instant is None else to_datetime(instant)
 
 
-class _Table(type):
-    """On the class, a field is a column of Airflow's database, for use in a query."""
-
-    def __getattr__(cls, name: str) -> Any:
-        return inherited(cls, name, Doubt(DoubtKind.UNSUPPORTED, f"DagRun.{name}"))
-
-
-class DagRun(metaclass=_Table):
+class DagRun:
     clear_number = 0
 
     def __init__(self, run: LiveRun) -> None:

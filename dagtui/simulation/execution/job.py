@@ -33,13 +33,14 @@ if TYPE_CHECKING:
     from dagtui.simulation.execution.runner import Runner
 
 _MOST_OVERRUNS = 2  # after these, a task is no longer executed: each costs seconds
+_GUESSES = (DoubtKind.RANDOM, DoubtKind.ENVIRONMENT, DoubtKind.VARIABLE)
 _executing = TaskInstance.executing
 
 
 class Job:
     def __init__(self, runner: Runner, row: int) -> None:
         self._runner = runner
-        self.row = row
+        self.row: int = row
         node = runner.graph.nodes[row]
         self.node: Node = node
         self.operator = node.operator
@@ -111,6 +112,8 @@ class Job:
         if is_unknown or self.answer_is_unknown or _may_be_ours(error, doubts):
             return self._assume(ti)
         ti._error, assumed = error, bool(doubts)
+        if guesses := tuple(doubt for doubt in doubts if doubt.kind in _GUESSES):
+            ti._run.guesses = ti._run.guesses | {self.task_id: guesses}
         if error is None:
             if ti._repeats_loop and self.node.loop:
                 ti._run.end_lap(self.node.loop)

@@ -10,6 +10,7 @@ from dagtui.model.timeline import Run
 from dagtui.simulation.execution.xcoms import XComs
 
 if TYPE_CHECKING:
+    from dagtui.model.doubts import Doubt
     from dagtui.model.scenario import Forced
     from dagtui.simulation.blueprint import Loop
     from dagtui.simulation.execution.runner import Runner
@@ -30,6 +31,7 @@ class LiveRun:
     forced: dict[int, Forced] = _NOTHING
     undecided: dict[int, int] = _NOTHING  # for each row that could not decide, how many options it has
     picks: dict[int, int] = _NOTHING  # and which of them to take
+    guesses: dict[str, tuple[Doubt, ...]] = _NOTHING  # what each task's XComs rest on, though they have values
     waits: dict[Instance, Wait] = _NOTHING
     variables: dict[str, Any] = _NOTHING
     loop_passes: dict[Loop, tuple[XComs, ...]] = _NOTHING  # what each finished pass pushed

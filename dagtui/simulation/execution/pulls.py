@@ -9,6 +9,7 @@ from dagtui.model.doubts import DoubtKind
 from dagtui.model.pipeline import TaskKind
 from dagtui.simulation.execution.xcoms import MISSING, SKIP_KEY, UNKNOWN, LazyXComs, XComs, handed_over, stored_value
 from dagtui.simulation.usercode.unknown import unknown
+from dagtui.simulation.usercode.watch import watch
 
 if TYPE_CHECKING:
     from dagtui.simulation.execution.live_run import LiveRun
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 def stored(run: LiveRun, task_id: str, key: str | None, xcoms: XComs | None = None) -> dict[int, Any]:
     """What a task has under a key, by map index. `xcoms` is another run's or another pass's."""
+    if run.guesses and watch.instance:
+        for doubt in run.guesses.get(task_id, ()):
+            watch.note(doubt)
     if key == SKIP_KEY and run.outcome is None and task_id in run.runner.graph.rows:
         return _orders(run, run.runner.graph.rows[task_id])
     if instances := (run.xcoms if xcoms is None else xcoms).get(task_id):

@@ -90,6 +90,14 @@ class TaskInstance:
         pull = pull_lists if runner.profile.xcom_pull_gives_lists else pull_lazily
         return pull(self, task_ids, key, include_prior_dates, map_indexes, default)
 
+    def set_state(self, state: str | None, session: object = None) -> Any:
+        """Of a task's hand-made changes, only skipping another task of its own run is simulated."""
+        executing = self.executing[0]._ti
+        if state != State.SKIPPED or self is executing or self._run is not executing._run or self.map_index >= 0:
+            return unknown(DoubtKind.UNSUPPORTED, "ti.set_state")
+        executing._order = executing._order_with({self.task_id})
+        return True
+
     def get_dagrun(self, session: object = None) -> DagRun:
         return DagRun(self._run)
 
@@ -120,6 +128,9 @@ class TaskInstance:
         context = Context()
         context._ti = self
         return context
+
+    def _order_with(self, task_ids: set[str]) -> Skip:
+        return self._job.choices.skip(task_ids.union(self._order.targets if self._order else ()))
 
     def _skip(self, order: Skip) -> None:
         self._order = order

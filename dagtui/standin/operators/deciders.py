@@ -15,10 +15,10 @@ from dagtui.simulation.execution.choices import WrongBranch
 from dagtui.simulation.execution.signals import AirflowException
 from dagtui.simulation.execution.task_instance import TaskInstance
 from dagtui.simulation.execution.unknowns import needed
+from dagtui.simulation.schedule.asking import next_run
 from dagtui.simulation.schedule.calendar import Calendar
 from dagtui.simulation.schedule.moments import moment
 from dagtui.simulation.schedule.timetable import TimeRestriction
-from dagtui.simulation.schedule.walk import next_run
 from dagtui.simulation.usercode.clock import clock
 from dagtui.standin.dates import WeekDay, coerce_datetime
 from dagtui.standin.logs import LoggingMixin
@@ -47,7 +47,7 @@ class SkipMixin(LoggingMixin):
         ti = _executing()
         task_ids = {task.task_id for task in tasks if isinstance(task, BaseOperator)}
         ti._verdict = Cause.GATE_CLOSED, {"returned": f"skip({', '.join(sorted(task_ids))})"}
-        ti._skip(ti._job.choices.skip(task_ids | (ti._order.targets if ti._order else set())))
+        ti._skip(ti._order_with(task_ids))
 
     @staticmethod
     def skip_all_except(ti: TaskInstance, branch_task_ids: Any) -> None:

@@ -58,7 +58,11 @@ class PythonOperator(BaseOperator):
         op_kwargs = self.op_kwargs
         context.update(op_kwargs if type(op_kwargs) is dict else needed(op_kwargs))
         context["templates_dict"] = self.templates_dict
-        return self._callee.call(self.op_args, context)
+        return self.execute_callable() if self._is_users_class else self._callee.call(self.op_args, context)
+
+    def execute_callable(self) -> Any:
+        """Here for subclasses, which wrap it."""
+        return self._callee.call(self.op_args, get_current_context())
 
     def _reach(self) -> Iterable[object]:
         return [self.python_callable, *super()._reach()]
