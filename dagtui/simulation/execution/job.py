@@ -47,7 +47,8 @@ class Job:
         self.task_id = node.task.task_id
         self.choices = Choices(runner.graph, row)
         self.perform = None if node.succeeds_unexecuted else node.operator._performer()
-        footprint = Footprint(*(node.operator._reach() if self.perform else ()), made_at=node.task.source)
+        roots = node.operator._reach() if self.perform else ()
+        footprint = Footprint(*roots, made_at=node.task.source, dag_made_at=runner.blueprint.pipeline.source)
         self._standing_doubts = footprint.doubts if self.perform else ()
         self._restore = footprint.restore
         self.answer_is_unknown = footprint.answer_is_unknown

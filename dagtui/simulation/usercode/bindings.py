@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from dagtui.simulation.usercode.fate import is_log_call
 from dagtui.simulation.usercode.syntax import FUNCTIONS, Tree, first_name
 
 MUTATORS = frozenset(
@@ -72,8 +73,26 @@ class Bindings:
         """The targets, definitions, parameters and imports that bind it, and the places that change it in place."""
         return self._binders.get((scope, name), [])
 
+    def calls_given(self, name: str) -> list[ast.Call]:
+        """The calls, made for their effect, that are passed this name and so may fill it."""
+        calls = (line.value for line in self._tree.of_kind(ast.Expr) if isinstance(line.value, ast.Call))
+        return [
+            call
+            for call in calls
+            if any(isinstance(each, ast.Name) and each.id == name for each in call.args) and not is_log_call(call)
+        ]
+
 
 bindings_of = cache(Bindings)
+
+
+@cache
+def names_read_by(tree: Tree, definition: ast.AST) -> list[tuple[ast.Name, ast.AST]]:
+    """Each name that a function's body reads, with the scope that it belongs to."""
+    body = getattr(definition, "body", definition)
+    nodes = (node for part in (body if isinstance(body, list) else [body]) for node in ast.walk(part))
+    names = (node for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load))
+    return [(node, bindings_of(tree).owner(node, node.id)) for node in names]
 
 
 def _bound_name(node: ast.AST) -> str:

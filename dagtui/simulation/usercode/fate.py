@@ -11,7 +11,7 @@ from dagtui.simulation.usercode.frames import user_files, user_frames
 from dagtui.simulation.usercode.syntax import FUNCTIONS, Tree, first_name, last_name, span_at, tree_of
 
 _LOG_METHODS = {"debug", "info", "warning", "warn", "error", "exception", "critical", "log", "success", "trace", "msg"}
-_LOGGER = re.compile(r"log", re.IGNORECASE)
+_LOGGER = re.compile(r"(?<![A-Za-z])(log|LOG)|Log|logger")
 _PRINTS = {"print", "pprint"}
 _HARMLESS_CALLS = {"str", "repr", "len", "type", "format"}
 _CARRIERS = (ast.JoinedStr, ast.FormattedValue, ast.BinOp, ast.Await, ast.Tuple, ast.List, ast.Dict, ast.keyword)
@@ -101,6 +101,8 @@ def _is_guarded(tree: Tree, node: ast.AST) -> bool:
         if isinstance(parent, FUNCTIONS):
             break
         if isinstance(parent, ast.Try | ast.TryStar) and node in parent.body:
+            if any(isinstance(inner, ast.Return) for line in parent.finalbody for inner in ast.walk(line)):
+                return True
             harmless = all(_only_logs(handler.body) for handler in parent.handlers)
             if parent.handlers and not (harmless and _only_calls(parent.body) and not parent.orelse):
                 return True

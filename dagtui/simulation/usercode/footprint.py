@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from dagtui.model.doubts import Doubt, Source
+from dagtui.simulation.usercode.handovers import traces_handed_over
 from dagtui.simulation.usercode.holdings import Holdings
 from dagtui.simulation.usercode.reach import Reach
 from dagtui.simulation.usercode.snapshots import Undo, undo_steps
@@ -15,18 +16,21 @@ _MOST_DOUBTS = 10
 class Footprint:
     """Made once for each task, after the load, from its callable and arguments (and its operator, if users wrote it).
 
-    `made_at` is where the task is made: arguments that are worked out there from an unknown count too.
+    Arguments that are worked out from an unknown where the task or its DAG is made count too.
     """
 
-    def __init__(self, *roots: object, made_at: Source | None = None) -> None:
+    def __init__(self, *roots: object, made_at: Source | None = None, dag_made_at: Source | None = None) -> None:
         reach = Reach(roots)
-        traces = list(Holdings(reach, roots).traces(made_at)) if world.trail.has_unknowns else []
+        traces = list(Holdings(reach).traces(roots)) if world.trail.has_unknowns else []
+        if world.trail:
+            traces += traces_handed_over(reach, roots, made_at, dag_made_at)
         traces.sort(key=lambda trace: not trace.spoils)
         first_of_each = {(doubt.kind, doubt.name): doubt for doubt, _ in reversed(traces)}
         order = dict.fromkeys((doubt.kind, doubt.name) for doubt, _ in traces)
         self.doubts: tuple[Doubt, ...] = tuple(first_of_each[key] for key in order)[:_MOST_DOUBTS]  # for every call
         self.answer_is_unknown = any(trace.spoils for trace in traces)  # else the doubts only mark it as assumed
         steps = undo_steps(reach)
+        _take(steps)  # empties the caches that the import filled, so that the task meets their unknowns itself
         self.restore: Callable[[], None] | None = partial(_take, steps) if steps else None  # call it after each call
 
 

@@ -5,82 +5,98 @@ import inspect
 from collections.abc import Iterator
 from types import FunctionType, ModuleType
 
-from dagtui.model.doubts import Source
 from dagtui.simulation.usercode import origins
 from dagtui.simulation.usercode.adapters import UnknownBase
-from dagtui.simulation.usercode.bindings import bindings_of, default_for
+from dagtui.simulation.usercode.bindings import bindings_of, default_for, names_read_by
 from dagtui.simulation.usercode.fate import Fate, Tracker
-from dagtui.simulation.usercode.frames import user_files
 from dagtui.simulation.usercode.reach import Reach, attributes_of, closure_of, has_open_attributes, is_users, items_of
-from dagtui.simulation.usercode.syntax import Tree, tree_of
+from dagtui.simulation.usercode.syntax import Tree, last_name, tree_of
 from dagtui.simulation.usercode.trail import Trace
 from dagtui.simulation.usercode.unknown import first_doubt, is_unknown
+from dagtui.simulation.usercode.world import world
 
 _ABSENT = object()
 
 
 class Holdings:
-    def __init__(self, reach: Reach, roots: tuple[object, ...]) -> None:
-        self._reach, self._roots = reach, roots
-        self._operators = [root for root in roots if has_open_attributes(root)]
+    def __init__(self, reach: Reach) -> None:
+        self._reach = reach
 
-    def traces(self, made_at: Source | None) -> Iterator[Trace]:
-        for root in self._roots:
+    def traces(self, roots: tuple[object, ...]) -> Iterator[Trace]:
+        for root in roots:
             if not has_open_attributes(root):
                 yield from self._inside(root)
-        if made_at and made_at.file in user_files and self._reach.functions:
-            yield from _passed_at(tree_of(made_at.file), made_at.line)
+        names = frozenset(self._reach.names)
         for function in self._reach.functions:
-            yield from self._kept_by(function)
+            if (function, names) not in world.trail.traced:
+                world.trail.traced[function, names] = list(dict.fromkeys(self._kept_names(function)))
+            yield from world.trail.traced[function, names]
+        yield from self._kept_attributes()
 
-    def _kept_by(self, function: FunctionType) -> Iterator[Trace]:
+    def _kept_names(self, function: FunctionType) -> Iterator[Trace]:
+        """Through globals, closures, defaults, and the project's modules that it imports."""
         tree = tree_of(function.__code__.co_filename)
         definition = tree.definition_of(function.__code__)
-        body = getattr(definition, "body", definition)
-        for node in (inner for part in (body if isinstance(body, list) else [body]) for inner in ast.walk(part)):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-                for start, source, value in self._values_of(function, tree, definition, node):
-                    yield from self._through(function, tree, start, source, value)
-
-    def _values_of(
-        self, function: FunctionType, tree: Tree, definition: ast.AST, node: ast.Name
-    ) -> Iterator[tuple[ast.AST, ast.AST | list[Trace], object]]:
-        """What a name may hold from before the task: where it is used, what it was made from, and the value."""
-        owner = bindings_of(tree).owner(node, node.id)
-        if owner is not definition and definition not in tree.ancestors(owner):
-            names = function.__globals__ if owner is tree.module else closure_of(function)
-            if node.id in names:
+        for node, owner in names_read_by(tree, definition):
+            if node.id in ("globals", "eval"):
+                yield from self._whole_module(function.__globals__)
+            elif tree.is_within(owner, definition):
+                for binder in bindings_of(tree).binders(owner, node.id):
+                    yield from self._kept_local(function, tree, node, binder)
+            elif node.id in (names := function.__globals__ if owner is tree.module else closure_of(function)):
                 use, value = _follow(tree, node, names[node.id])
-                yield use, use, value
-            return
-        for binder in bindings_of(tree).binders(owner, node.id):
-            if isinstance(binder, ast.alias):
-                for module in self._reach.imported:
-                    is_whole = isinstance(tree.parents[binder], ast.Import)
-                    use, value = _follow(tree, node, module if is_whole else vars(module).get(binder.name))
-                    name = getattr(use, "attr", binder.name)
-                    yield use, origins.traces_of_attribute(module, name), value
-            elif isinstance(binder, ast.arg) and binder.arg == "self":
-                for operator in self._operators:
-                    use, value = _follow(tree, node, operator)
-                    if use is not node:
-                        yield use, [], value
-            elif isinstance(binder, ast.arg) and owner is definition:
-                signature = tree.parents[binder]
-                if isinstance(signature, ast.arguments) and (default := default_for(binder, signature)):
-                    parameter = inspect.signature(function, follow_wrapped=False).parameters.get(node.id)
-                    yield node, default, parameter.default if parameter else None
+                if (
+                    type(value) is ModuleType
+                    and is_users(value)
+                    and last_name(tree.parents[use]) in ("getattr", "vars")
+                ):
+                    yield from self._whole_module(vars(value))
+                elif not _is_code(value) or (use is node and _is_assigned(tree, node)):
+                    yield from self._through(function, use, value, origins.traces_of(tree, [use]))
 
-    def _through(
-        self, function: FunctionType, tree: Tree, use: ast.AST, source: ast.AST | list[Trace], value: object
-    ) -> Iterator[Trace]:
-        is_code = type(value) in (FunctionType, ModuleType) or issubclass(type(value), type)
-        if is_code and not (isinstance(source, ast.Name) and _is_assigned(tree, source)):
-            return  # the walk goes into it
+    def _kept_local(self, function: FunctionType, tree: Tree, node: ast.Name, binder: ast.AST) -> Iterator[Trace]:
+        parent = tree.parents[binder]
+        if isinstance(binder, ast.alias):
+            for module in self._reach.imported:
+                use, value = _follow(
+                    tree, node, module if isinstance(parent, ast.Import) else vars(module).get(binder.name)
+                )
+                if not _is_code(value):
+                    made_from = origins.traces_of_global(vars(module), getattr(use, "attr", binder.name))
+                    yield from self._through(function, use, value, made_from)
+        elif (
+            isinstance(binder, ast.arg)
+            and isinstance(parent, ast.arguments)
+            and (default := default_for(binder, parent))
+        ):
+            parameter = inspect.signature(function, follow_wrapped=False).parameters.get(node.id)
+            yield from self._through(
+                function, node, parameter and parameter.default, origins.traces_of(tree, [default])
+            )
+
+    def _kept_attributes(self) -> Iterator[Trace]:
+        """Which object an attribute is read from is not worked out: every use of its name counts."""
+        for holder, name, value in self._reach.bindings():
+            if type(holder) is dict or _is_code(value):
+                continue
+            made_from = origins.traces_of_attribute(holder if isinstance(holder, type) else type(holder), name)
+            if made_from or any(self._inside(value)):
+                for function in self._reach.functions:
+                    tree = tree_of(function.__code__.co_filename)
+                    for use in ast.walk(tree.definition_of(function.__code__)):
+                        if _reads_attribute(use, name):
+                            yield from self._through(function, use, value, made_from)
+
+    def _whole_module(self, names: dict[str, object]) -> Iterator[Trace]:
+        for name, value in list(names.items()):
+            if not name.startswith("__") and not _is_code(value):
+                yield from (*self._inside(value), *origins.traces_of_global(names, name))
+
+    def _through(self, function: FunctionType, use: ast.AST, value: object, made_from: list[Trace]) -> Iterator[Trace]:
+        tree = tree_of(function.__code__.co_filename)
         if is_unknown(value) and _is_operated_on(tree, use):
             return  # the unknown sees this use itself, and only if it happens
-        traces = [*self._inside(value), *(source if isinstance(source, list) else origins.traces_of(tree, [source]))]
-        if traces:
+        if traces := [*self._inside(value), *made_from]:
             fate = Tracker(tree, lambda name: is_unknown(function.__globals__.get(name))).fate(use)
             is_kept = fate > (Fate.DROPPED if is_unknown(value) else Fate.LOGGED)
             yield from (Trace(doubt, spoils and is_kept) for doubt, spoils in traces)
@@ -102,6 +118,22 @@ class Holdings:
                     pending += (v for name, v in attributes_of(item).items() if name in names or self._reach.reflects)
 
 
+def _is_code(value: object) -> bool:
+    """The walk goes into these."""
+    return type(value) in (FunctionType, ModuleType, property, classmethod, staticmethod) or issubclass(
+        type(value), type
+    )
+
+
+def _reads_attribute(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Attribute(attr=attribute, ctx=ast.Load()):
+            return attribute == name
+        case ast.Call(func=ast.Name(id="getattr"), args=[ast.Name(id="self"), wanted, *_]):
+            return not isinstance(wanted, ast.Constant) or wanted.value == name
+    return False
+
+
 def _is_operated_on(tree: Tree, use: ast.AST) -> bool:
     match tree.parents[use]:
         case ast.Attribute(value=operand) | ast.Subscript(value=operand) | ast.Call(func=operand):
@@ -113,7 +145,10 @@ def _is_assigned(tree: Tree, name: ast.Name) -> bool:
     """`check = strict if prod else lenient`: which function it is may hang on an unknown."""
     bindings = bindings_of(tree)
     binders = bindings.binders(bindings.owner(name, name.id), name.id)
-    return len(binders) > 1 or any(isinstance(binder, ast.Name) for binder in binders)
+    return (
+        any(isinstance(each, ast.Name) for each in binders)
+        or sum(isinstance(each, ast.stmt | ast.alias) for each in binders) > 1
+    )
 
 
 def _follow(tree: Tree, node: ast.AST, value: object) -> tuple[ast.AST, object]:
@@ -136,11 +171,3 @@ def _follow(tree: Tree, node: ast.AST, value: object) -> tuple[ast.AST, object]:
 def _is_namespace(value: object) -> bool:
     is_module_or_class = type(value) is ModuleType or issubclass(type(value), type)
     return is_users(value) if is_module_or_class else has_open_attributes(value)
-
-
-def _passed_at(tree: Tree, line: int) -> list[Trace]:
-    """What went into the arguments of the call that made the task."""
-    calls = [call for call in tree.calls_by_line.get(line, ()) if not isinstance(tree.parents[call], ast.keyword)]
-    named = [call for call in calls if any(word.arg == "task_id" for word in call.keywords)]
-    parts = [part for call in named or calls for part in origins.seen_by_task(call)]
-    return origins.traces_of(tree, parts)

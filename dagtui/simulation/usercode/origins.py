@@ -8,14 +8,20 @@ import ast
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from importlib.util import resolve_name
 from types import ModuleType
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from dagtui.simulation.usercode.bindings import arguments_for, bindings_of, default_for, guards, value_given
+from dagtui.simulation.usercode.bindings import (
+    arguments_for,
+    bindings_of,
+    default_for,
+    guards,
+    names_read_by,
+    value_given,
+)
 from dagtui.simulation.usercode.frames import user_files, user_globals
-from dagtui.simulation.usercode.syntax import Tree, last_name, tree_of
+from dagtui.simulation.usercode.syntax import Tree, entries_of, last_name, tree_of
 from dagtui.simulation.usercode.trail import Trace
 from dagtui.simulation.usercode.world import world
 
@@ -23,14 +29,20 @@ _Step: TypeAlias = tuple[Tree, ast.AST | None]
 
 _CONSTRUCTORS = ("__init__", "__post_init__")
 _SEEN_BY_CALLABLE = {"op_args", "op_kwargs", "templates_dict", "params"}
-_RUN_BY_AIRFLOW = ("PythonOperator", "ShortCircuitOperator", "PythonSensor", "VirtualenvOperator", "override", "task")
+_RUN_BY_AIRFLOW = ("PythonOperator", "ShortCircuitOperator", "PythonSensor", "VirtualenvOperator", "override")
 _SCHEDULING_KEYWORDS = {"task_id", "dag", "task_group", "default_args", "queue", "pool", "owner", "email", "retries"}
 
 
 def traces_of(tree: Tree, nodes: Iterable[ast.AST]) -> list[Trace]:
     """What these expressions or statements depend on."""
+    starts = tuple(nodes) if world.trail else ()
+    if starts not in world.trail.traced:
+        world.trail.traced[starts] = _trace_back([(tree, node) for node in starts])
+    return world.trail.traced[starts]
+
+
+def _trace_back(pending: list[_Step]) -> list[Trace]:
     found: dict[Trace, None] = {}
-    pending: list[_Step] = [(tree, node) for node in nodes] if world.trail else []
     seen: set[ast.AST | None] = {None}
     for tree, node in pending:
         if node is not None and node not in seen:
@@ -50,7 +62,7 @@ def _steps_back(tree: Tree, node: ast.AST) -> Iterator[_Step]:
             yield from _sources_of_name(*space, name)
         case ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=key)):
             for step in _sources_of_name(tree, bindings_of(tree).owner(node, name), name):
-                yield step[0], _entry(step[1], key)
+                yield step[0], entries.get(key) if (entries := entries_of(step[1])) else step[1]
         case ast.Call() if any(word.arg == "task_id" for word in node.keywords) or last_name(node) == "override":
             yield from ((tree, part) for part in seen_by_task(node))
         case ast.alias():
@@ -69,28 +81,42 @@ def _steps_back(tree: Tree, node: ast.AST) -> Iterator[_Step]:
             yield from ((tree, child) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.arguments))
 
 
-@cache
 def _outer_names(tree: Tree, function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.AST]:
     """All that a call adds to its arguments. What the function itself met is already marked at each call of it."""
     uses: list[ast.AST] = [*function.args.defaults, *filter(None, function.args.kw_defaults)]
-    for node in (inner for line in function.body for inner in ast.walk(line)):
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
-            owner = bindings_of(tree).owner(node, node.id)
-            if owner is not function and function not in tree.ancestors(owner):
-                use: ast.AST = node
-                while isinstance(parent := tree.parents[use], ast.Attribute | ast.Subscript) and parent.value is use:
-                    if not isinstance(getattr(parent, "slice", ast.Constant(0)), ast.Constant):
-                        break
-                    use = parent
-                uses.append(use)
+    for node, owner in names_read_by(tree, function):
+        if not tree.is_within(owner, function):
+            use: ast.AST = node
+            while _narrows(tree.parents[use], use):
+                use = tree.parents[use]
+            uses.append(use)
     return uses
+
+
+def _narrows(parent: ast.AST, node: ast.AST) -> bool:
+    match parent:
+        case ast.Attribute(value=whole) | ast.Subscript(value=whole, slice=ast.Constant()):
+            return whole is node
+    return False
+
+
+def is_python_task(call: ast.Call) -> bool:
+    """Whether a call sets up a task for a callable, which then sees only a few of its arguments."""
+    return not isinstance(call.func, ast.Call) and last_name(call).endswith(_RUN_BY_AIRFLOW)
 
 
 def seen_by_task(call: ast.Call) -> list[ast.expr]:
     """The arguments, of a call that makes a task, that its code can get at."""
-    if last_name(call).endswith(_RUN_BY_AIRFLOW):
-        return [*call.args, *(word.value for word in call.keywords if word.arg in _SEEN_BY_CALLABLE)]
-    return [*call.args, *(word.value for word in call.keywords if word.arg not in _SCHEDULING_KEYWORDS)]
+    if is_python_task(call):
+        words = [word for word in call.keywords if word.arg is None or word.arg in _SEEN_BY_CALLABLE]
+    else:
+        words = [word for word in call.keywords if word.arg not in _SCHEDULING_KEYWORDS]
+    earlier = call.func.value if isinstance(call.func, ast.Attribute) else call.func  # `partial(...)` of `.expand(...)`
+    return [
+        *call.args,
+        *(word.value for word in words),
+        *(seen_by_task(earlier) if isinstance(earlier, ast.Call) else ()),
+    ]
 
 
 def _sources_of_name(tree: Tree, scope: ast.AST, name: str, depth: int = 0) -> Iterator[_Step]:
@@ -103,19 +129,12 @@ def _sources_of_name(tree: Tree, scope: ast.AST, name: str, depth: int = 0) -> I
             yield tree, binder.slice
         if len(binders) > 1 or isinstance(binder, ast.Call):  # with one binding, no condition picks the value
             yield from ((tree, guard) for guard in guards(tree, binder))
+    if scope is tree.module and type(user_globals.get(tree.path, {}).get(name)) in (dict, list, set):
+        yield from ((tree, call) for call in bindings.calls_given(name))
     if not binders and depth < len(user_files):
         for statement in bindings.star_imports:
             if other := _imported_tree(tree, statement):
                 yield from _sources_of_name(other, other.module, name, depth + 1)
-
-
-def _entry(value: ast.AST | None, key: object) -> ast.AST | None:
-    """One value of a dictionary that is written out, or else all of it."""
-    if isinstance(value, ast.Dict) and all(isinstance(each, ast.Constant) for each in value.keys):
-        return {getattr(each, "value", None): item for each, item in zip(value.keys, value.values, strict=True)}.get(
-            key
-        )
-    return value
 
 
 def _sources_of_import(tree: Tree, alias: ast.alias) -> Iterator[_Step]:
@@ -159,11 +178,8 @@ def _namespace(tree: Tree, node: ast.AST) -> tuple[Tree, ast.AST] | None:
     value = _value_of(tree, node)
     if other := _tree_of_module(value):
         return other, other.module
-    if issubclass(type(value), type) and (other := _tree_of_module(sys.modules.get(value.__module__))):
-        for binder in bindings_of(other).binders(other.module, getattr(value, "__name__", "")):
-            if isinstance(binder, ast.ClassDef) and not binder.bases:
-                return other, binder
-    return None
+    is_plain_class = type(value) is type and value.__bases__ == (object,)
+    return _definition_of(value) if is_plain_class and isinstance(value, type) else None
 
 
 def _value_of(tree: Tree, node: ast.AST) -> object:
@@ -174,8 +190,28 @@ def _value_of(tree: Tree, node: ast.AST) -> object:
     return None
 
 
-def traces_of_attribute(holder: object, name: str) -> list[Trace]:
-    """For a module that a task imports itself, where no global leads to it."""
-    tree = _tree_of_module(holder) if world.trail else None
-    steps = _sources_of_name(tree, tree.module, name) if tree else ()
-    return [trace for other, node in steps if node for trace in traces_of(other, [node])]
+def traces_of_global(names: dict[str, Any], name: str) -> list[Trace]:
+    """By a module's globals and a name, where no expression leads to it."""
+    if not world.trail or names.get("__file__") not in user_files:
+        return []
+    tree = tree_of(names["__file__"])
+    return _trace_back(list(_sources_of_name(tree, tree.module, name)))
+
+
+def traces_of_attribute(kind: type, name: str) -> list[Trace]:
+    """What the body and the methods of a class, and of its bases, give an attribute."""
+    if world.trail and (kind, name) not in world.trail.traced:
+        steps: list[_Step] = []
+        for tree, definition in filter(None, map(_definition_of, kind.__mro__)):
+            steps += _sources_of_name(tree, definition, name) if bindings_of(tree).binders(definition, name) else ()
+            for node in ast.walk(definition):
+                if isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Store):
+                    steps += ((tree, part) for part in (value_given(tree, node), *guards(tree, node)))
+        world.trail.traced[kind, name] = _trace_back(steps)
+    return world.trail.traced.get((kind, name), [])
+
+
+def _definition_of(kind: type) -> tuple[Tree, ast.ClassDef] | None:
+    tree = _tree_of_module(sys.modules.get(kind.__module__))
+    named = (node for node in tree.of_kind(ast.ClassDef) if node.name == kind.__name__) if tree else ()
+    return next(((tree, node) for node in named if tree), None)

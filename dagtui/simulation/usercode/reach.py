@@ -1,6 +1,7 @@
 """Walks from a task's callable to the users' functions and data that it can get at."""
 
 import dis
+import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -28,11 +29,13 @@ class Habits(NamedTuple):
     stored: set[str]  # globals, attributes and closure variables
     imports: list[tuple[str, tuple[str, ...], int]]
     changes_items: bool
+    words: set[str]  # its parameters, variables and short texts
 
 
 @cache
 def habits_of(code: CodeType) -> Habits:
     names, stored, imports, changes_items = set(code.co_names), set(), [], False
+    words = {*code.co_varnames, *(each for each in code.co_consts if isinstance(each, str))}
     instructions = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
     for place, instruction in enumerate(instructions):
         if instruction.opcode in _NAMED_STORES or instruction.opcode in _CELL_STORES:
@@ -44,9 +47,10 @@ def habits_of(code: CodeType) -> Habits:
     for inner in (habits_of(each) for each in code.co_consts if isinstance(each, CodeType)):
         names |= inner.names
         stored |= inner.stored
+        words |= inner.words
         imports += inner.imports
         changes_items |= inner.changes_items
-    return Habits(names, stored, imports, changes_items)
+    return Habits(names, stored, imports, changes_items, words)
 
 
 def is_users(value: object) -> bool:
@@ -95,6 +99,8 @@ class Reach:
         self.cells: list[tuple[str, CellType]] = []
         self.imported: list[ModuleType] = []
         self.names: set[str] = set(_ENTRY_POINTS)
+        self.words: set[str] = set()  # of the code, and of the templates among its data
+        self.has_templates = False
         self.stored: set[str] = set()
         self.changes_items = False
         pending = list(roots)
@@ -130,7 +136,10 @@ class Reach:
     def _visit_all(self, pending: list[object]) -> None:
         while pending:
             value = pending.pop()
-            if type(value) not in _PLAIN and id(value) not in self.objects:
+            if type(value) is str and ("{{" in value or "{%" in value):
+                self.has_templates = True
+                self.words.update(re.findall(r"\w+", value))
+            elif type(value) not in _PLAIN and id(value) not in self.objects:
                 self.objects[id(value)] = value
                 if not is_unknown(value):
                     pending += self._inside(value)
@@ -169,6 +178,7 @@ class Reach:
         self.functions.append(function)
         self.cells += cells.items()
         self.names |= habits.names
+        self.words |= habits.words
         self.stored |= habits.stored
         self.changes_items |= habits.changes_items
         self.holders.update({id(function.__globals__): function.__globals__, id(function): function})

@@ -43,6 +43,13 @@ def first_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
+def entries_of(node: ast.AST | None) -> dict[object, ast.expr]:
+    """The values of a dictionary that is written out with constant keys. Empty for anything else."""
+    if isinstance(node, ast.Dict) and all(isinstance(key, ast.Constant) for key in node.keys):
+        return {getattr(key, "value", None): item for key, item in zip(node.keys, node.values, strict=True)}
+    return {}
+
+
 class Tree:
     def __init__(self, path: str, source: bytes) -> None:
         self.path = path
@@ -70,6 +77,9 @@ class Tree:
         while node in self.parents:
             node = self.parents[node]
             yield node
+
+    def is_within(self, node: ast.AST, outer: ast.AST) -> bool:
+        return node is outer or outer in self.ancestors(node)
 
     def scope_of(self, node: ast.AST) -> ast.AST:
         for parent in self.ancestors(node):

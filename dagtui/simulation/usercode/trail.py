@@ -23,6 +23,7 @@ class Trail:
         self.was_observed = False  # an unknown was tested, counted or looped over
         self._sites: dict[str, dict[tuple[CodeType, int], dict[Trace, None]]] = {}
         self.steps: dict[ast.AST, list[tuple[Tree, ast.AST | None]]] = {}  # what each node is worked out from
+        self.traced: dict[object, list[Trace]] = {}  # answers so far, as many tasks share their code
         self._tests: Counter[object] = Counter()
         self._marks: dict[Tree, dict[ast.AST | None, list[Trace]]] = {}
 
@@ -33,6 +34,7 @@ class Trail:
         """Mark the expression that is running, and the calls that led to it."""
         self.has_unknowns = True
         self._marks.clear()
+        self.traced.clear()
         if spoils:
             self.latest = doubt
         for frame in user_frames():

@@ -8,7 +8,7 @@ testing one ends the task.
 import sys
 from collections.abc import Callable, Iterator
 from opcode import opname
-from types import FrameType
+from types import BuiltinMethodType, FrameType, FunctionType, MethodType
 from typing import Any, Self
 
 from dagtui.model.doubts import Doubt, DoubtKind
@@ -108,8 +108,8 @@ class Unknown:
             from dagtui.simulation.usercode.adapters import decorate
 
             return decorate(arguments[0], self._dagtui_doubt)
-        if watch.instance is not None and not world.loading and _may_be_filled(arguments, keywords):
-            watch.note(_placed(self._dagtui_doubt), spoils=not fate.is_logging(is_unknown) and fate.passes_a_local())
+        if watch.instance is not None and not world.loading and _may_write_to((*arguments, *keywords.values())):
+            watch.note(_placed(self._dagtui_doubt), spoils=True)
         return self._dagtui_call(arguments, keywords)
 
     def __mro_entries__(self, bases: tuple[object, ...]) -> tuple[type, ...]:
@@ -176,8 +176,11 @@ for _operator in _ARITHMETIC.split():
     setattr(Unknown, f"__r{_operator}__", Unknown._dagtui_derive)
 
 
-def _may_be_filled(arguments: tuple[object, ...], keywords: dict[str, object]) -> bool:
-    return any(isinstance(value, list | dict | set | bytearray) for value in (*arguments, *keywords.values()))
+def _may_write_to(arguments: tuple[object, ...]) -> bool:
+    """Whether an unknown callee could answer through its arguments: by filling one, or by calling it."""
+    is_callback = any(type(value) in (FunctionType, MethodType, BuiltinMethodType) for value in arguments)
+    is_container = any(isinstance(value, list | dict | set | bytearray) for value in arguments)
+    return (is_callback or (is_container and fate.passes_a_local())) and not fate.is_logging(is_unknown)
 
 
 def unknown(kind: DoubtKind, name: str) -> Any:

@@ -81,7 +81,7 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
 
 
 def _is_in_own_folder(path: str) -> bool:
-    """What is missing from a temporary folder that users' code has made is known, unless an unknown may have filled it."""
+    """A temporary folder that users' code has made: unless an unknown has filled it, its contents are known."""
     scratch = tempfile.gettempdir()
     folder, _, inside = path.removeprefix(f"{scratch}/").partition("/")
     return path.startswith(f"{scratch}/tmp") and bool(inside) and exists(f"{scratch}/{folder}")
