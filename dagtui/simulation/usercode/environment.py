@@ -4,8 +4,9 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any
 
-from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
+from dagtui.model.doubts import Doubt, DoubtKind, InputStatus, Source
 from dagtui.simulation.usercode.frames import user_files, user_source
+from dagtui.simulation.usercode.origins import traces_of_line
 from dagtui.simulation.usercode.unknown import first_doubt, meet, unknown
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
@@ -25,6 +26,7 @@ class _Journal:
         self.instance: object = None
         self.for_task: dict[str, str | None] = {}
         self.for_file: dict[str, str | None] = {}
+        self.written_at: dict[str, Source] = {}  # by the import
 
     def catch_up(self) -> None:
         if self.for_task and watch.instance is not self.instance:
@@ -33,6 +35,8 @@ class _Journal:
     def remember(self, key: str) -> None:
         self.catch_up()
         self.instance = watch.instance
+        if world.loading and (source := user_source()):
+            self.written_at[key] = source
         if world.loading or watch.instance is not None:
             (self.for_file if world.loading else self.for_task).setdefault(key, _stored(key))
 
@@ -74,6 +78,9 @@ def _read(key: Any, if_unset: InputStatus) -> Any:
     if value is not None:
         if doubt := first_doubt(value):
             meet(doubt)
+        elif key in _journal.written_at:
+            for doubt, spoils in traces_of_line(_journal.written_at[key]) if watch.instance else ():
+                watch.note(doubt, spoils=spoils)
         elif key not in _journal.for_task:
             world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.SUPPLIED, value)
         return value
@@ -128,6 +135,7 @@ def reset() -> None:
     """Undo what an earlier load wrote, and set the scenario's variables. Call it while `world.loading`."""
     _put_back(_journal.for_task)
     _put_back(_journal.for_file)
+    _journal.written_at.clear()
     os.environ.update(world.scenario.env)
     for name, value in os.environ.items():
         world.masker.learn(name, value)

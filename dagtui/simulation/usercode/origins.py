@@ -12,6 +12,7 @@ from importlib.util import resolve_name
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from dagtui.model.doubts import Source
 from dagtui.simulation.usercode.bindings import (
     arguments_for,
     bindings_of,
@@ -188,6 +189,18 @@ def _value_of(tree: Tree, node: ast.AST) -> object:
     if isinstance(node, ast.Attribute) and type(holder := _value_of(tree, node.value)) is ModuleType:
         return vars(holder).get(node.attr)
     return None
+
+
+def traces_of_line(source: Source) -> list[Trace]:
+    """What the simple statement on a line, and the conditions around it, depend on."""
+    if not world.trail:
+        return []
+    if source not in world.trail.traced:
+        tree = tree_of(source.file)
+        lines = (*tree.of_kind(ast.Assign), *tree.of_kind(ast.Expr))
+        found = (line for line in lines if line.lineno <= source.line <= (line.end_lineno or 0))
+        world.trail.traced[source] = traces_of(tree, (part for line in found for part in (line, *guards(tree, line))))
+    return world.trail.traced[source]
 
 
 def traces_of_global(names: dict[str, Any], name: str) -> list[Trace]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.sandbox import gate_file, simulate_all
+from tests.sandbox import dag_file, gate_file, simulate_all
 
 UNDECIDED = {
     "truth": "def decide(): return bool(Variable.get('v'))",
@@ -59,6 +59,13 @@ UNDECIDED = {
     "hook": "from airflow.providers.acme.hooks.a import AcmeHook\ndef decide(): return AcmeHook().count() is None",
     "connection": "from airflow.hooks.base import BaseHook\ndef decide(): return BaseHook.get_connection('c').host",
     "accessor": "def decide(var): return var['value'].v is None",
+    "partial": "import functools\ndecide = functools.partial(lambda n: n > 3, int(Variable.get('v')))",
+    "inherited": "class B:\n    n = int(Variable.get('v'))\nclass C(B): pass\ndef decide(): return C().n > 3",
+    "cached": "import functools\n@functools.cache\ndef n(): return int(Variable.get('v'))\nn()\ndecide = lambda: n()",
+    "filled_by_call": "C = {}\ndef fill(c): c['n'] = int(Variable.get('v'))\nfill(C)\ndef decide(): return C['n']",
+    "reflection": "import helper\ndef decide(): return getattr(helper, 'LIMIT') > 3",
+    "through_environ": "os.environ['N'] = str(int(Variable.get('v')))\ndef decide(): return os.environ['N'] == '7'",
+    "callback": "import pkg\ndef decide():\n    rows = []\n    pkg.each(rows.append)\n    return bool(rows)",
     "stubborn_loop": """
         def decide():
             while True:
@@ -74,6 +81,22 @@ UNDECIDED_BY_ARGUMENT = {
     "derived_argument": "op_args=[int(Variable.get('v'))]",
     "template": "op_args=['{{ var.value.v }}']",
     "template_test": "op_args=['{% if var.value.v is none %}a{% endif %}']",
+}
+BELOW = " >> EmptyOperator(task_id='below')"
+GATE = "@task.short_circuit\ndef gate(n=0, params=None): return n > 3 or params.get('n', 0) > 3\n"
+UNDECIDED_FILES = {
+    "taskflow_argument": dag_file(GATE + "N = int(Variable.get('v'))", "gate(n=N)" + BELOW),
+    "xcom": dag_file(GATE + "import pkg\n@task\ndef count(): return pkg.count()", "gate(count())" + BELOW),
+    "param": dag_file(GATE, "gate()" + BELOW, arguments="schedule='@daily', params={'n': int(Variable.get('v'))}"),
+    "own_operator": dag_file(
+        """
+        from airflow.operators.branch import BaseBranchOperator
+        class Gate(BaseBranchOperator):
+            n = int(Variable.get('v'))
+            def choose_branch(self, context): return 'below' if self.n > 3 else None
+        """,
+        "Gate(task_id='gate')" + BELOW,
+    ),
 }
 ASSUMED = {
     "logs": "from loguru import logger\ndef decide():\n    logger.info('hello')\n    return False",
@@ -117,6 +140,7 @@ def outcomes(tmp_path_factory):
     files = {f"dags/{name}_case.py": gate_file(top, name) for name, top in cases.items()}
     for name, arguments in UNDECIDED_BY_ARGUMENT.items():
         files[f"dags/{name}_case.py"] = gate_file("def decide(n): return n is None", name, arguments)
+    files |= {f"dags/{name}_case.py": text for name, text in UNDECIDED_FILES.items()}
     files["plugins/helper.py"] = HELPER
     found = simulate_all(
         tmp_path_factory.mktemp("project"),
@@ -128,7 +152,7 @@ def outcomes(tmp_path_factory):
     return {name.removesuffix("_case"): outcome for name, outcome in found.items()}
 
 
-@pytest.mark.parametrize("name", [*UNDECIDED, *UNDECIDED_BY_ARGUMENT])
+@pytest.mark.parametrize("name", [*UNDECIDED, *UNDECIDED_BY_ARGUMENT, *UNDECIDED_FILES])
 def test_a_decision_that_hangs_on_an_unknown_is_undecided(outcomes, name):
     assert outcomes[name].states("below") == ["undecided"]
     assert outcomes[name].detail("gate").reason.doubts
