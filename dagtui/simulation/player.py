@@ -108,7 +108,7 @@ class Player:
                     self._play_again_keeping_xcoms(index)
                 else:
                     ledger.record(index, run.xcoms, run.variables)
-            if halts.stops_after(ledger.outcomes[outcome_ids[index]].state) or real_seconds() > stop_at:
+            if halts.stops_after(ledger.outcomes[outcome_ids[index]]) or real_seconds() > stop_at:
                 return index + 1
         return len(self._timeline)
 

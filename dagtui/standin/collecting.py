@@ -50,7 +50,9 @@ def collect(module: ModuleType, file: PipelineFile) -> tuple[list[Blueprint], li
 def _blueprint(dag: DAG, file: PipelineFile) -> Blueprint:
     for task in dag.tasks:
         task._follow_references()
-        task.trigger_rule = checked_rule(task.trigger_rule)
+        rule = checked_rule(task.trigger_rule)
+        # Airflow translates an old name for plain tasks only. A mapped one keeps it, and it never fires.
+        task.trigger_rule = str(task.trigger_rule) if task._expansion else rule
     _leave_loops_through_gates(dag)
     validate(dag)
     expansions = [task._expansion for task in dag.tasks] + [group._expansion for group in dag.task_group_dict.values()]

@@ -170,6 +170,7 @@ EXPORTS: list[dict[str, Names]] = [
         "2:airflow.operators.sensors": _OLD_NAMES,
         "2:airflow.sensors": _OLD_NAMES,
         "2:airflow.sensors.base_sensor_operator": _SENSING,
+        "2:airflow.sensors.date_time": {"DateTimeSensor": sensors.CoreDateTimeSensor},
         "2:airflow.utils": {"apply_defaults": _unchanged},
         "2:airflow.utils.decorators": {"apply_defaults": _unchanged},
         "2:airflow.utils.helpers": _CHAINS,

@@ -76,6 +76,10 @@ def _found(run: LiveRun, task_id: str, key: str | None, prior: bool) -> Iterator
             yield from stored(run.earlier(index), task_id, key, run.runner.ledger.xcoms(index)).items()
 
 
+def _oldest_first(found: Iterable[tuple[int, Any]]) -> list[tuple[int, Any]]:
+    return list(found)[::-1]
+
+
 def pull_lazily(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, indexes: Any, default: Any) -> Any:
     """Airflow 2: one value or a lazy sequence, which leaves out what is missing."""
     run = ti._run
@@ -96,7 +100,9 @@ def pull_lazily(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, i
         [
             handed_over(value, task_id)
             for task_id in dict.fromkeys(task_ids)
-            for _, value in sorted(matches(task_id), key=lambda each: wanted.index(each[0]) if wanted else each[0])
+            for _, value in sorted(
+                _oldest_first(matches(task_id)), key=lambda each: wanted.index(each[0]) if wanted else each[0]
+            )
         ]
     )
 
@@ -117,7 +123,7 @@ def pull_lists(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, in
         if one_task and key and not prior and (passes := across_passes(ti, task_ids[0], key)) is not MISSING:
             return passes
         for task_id in task_ids:
-            found = sorted(_found(ti._run, task_id, key, prior), key=lambda each: each[0])
+            found = sorted(_oldest_first(_found(ti._run, task_id, key, prior)), key=lambda each: each[0])
             values += [handed_over(value, task_id) for _, value in found] or [None]
         return values[0] if one_task and len(values) == 1 else values
     one_index = indexes is None or isinstance(indexes, int)

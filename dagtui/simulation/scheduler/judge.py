@@ -90,7 +90,7 @@ class Judge:
         elif rule.endswith("min_one_success") and not counts_tasks and not all(by_row) and self._expands_first(slot):
             return _STARTS
         else:
-            verdict = self.profile.trigger_rules[rule](parents)
+            verdict = self.profile.trigger_rules.get(rule, trigger_rules.never)(parents)
         if verdict is START:
             return _STARTS
         if verdict is WAIT:

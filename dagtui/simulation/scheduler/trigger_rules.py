@@ -94,6 +94,11 @@ def always(_: Parents) -> Verdict:
     return START
 
 
+def never(_: Parents) -> Verdict:
+    """What comes of a rule that the scheduler does not know."""
+    return WAIT
+
+
 def teardown(parents: Parents, setups: Parents) -> Verdict:
     """`all_done_setup_success`, the one rule that tells setup tasks from other parents."""
     if setups.success or not setups.total:

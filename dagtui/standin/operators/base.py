@@ -131,7 +131,7 @@ class BaseOperator(LoggingMixin, Linkable):
         self.retries, self.retry_delay = int(self.retries), as_timedelta(self.retry_delay)
         self.max_retry_delay = as_timedelta(self.max_retry_delay)
         self.depends_on_past = self.depends_on_past or self.wait_for_downstream
-        self.trigger_rule = checked_rule(self.trigger_rule)
+        checked_rule(self.trigger_rule)
         if not isinstance(self.execution_timeout, timedelta | None):
             raise ValueError(f"execution_timeout has to be a timedelta, not {type(self.execution_timeout).__name__}")
 

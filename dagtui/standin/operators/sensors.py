@@ -194,6 +194,21 @@ class DateTimeSensor(_UntilSensor):
         return to_instant(parse(target) if isinstance(target, str) else coerce_datetime(target))
 
 
+class CoreDateTimeSensor(DateTimeSensor):
+    """Airflow 2's own takes only text from a template, so it fails in a DAG that renders native objects."""
+
+    custom_operator_name = "DateTimeSensor"
+
+    def __init__(self, *, target_time: Any, **kwargs: Any) -> None:
+        text = target_time.isoformat() if isinstance(target_time, dt.datetime) else target_time
+        super().__init__(target_time=text, **kwargs)
+
+    def _target(self, context: Any) -> Instant:
+        if not isinstance(needed(self.target_time), str):
+            raise TypeError(f"target_time was rendered as a {type(self.target_time).__name__}, not as text")
+        return super()._target(context)
+
+
 class TimeSensorAsync(TimeSensor):
     _always_defers = True
 
