@@ -1,5 +1,6 @@
 """`dagtui serve`: the explorer for others, over SSH or in a browser."""
 
+import sys
 import time
 from pathlib import Path
 
@@ -73,3 +74,10 @@ def serve(
 
 def _log(event: str) -> None:
     warn(f"{time.strftime('%H:%M:%S')} {event}")
+
+
+if __name__ == "__main__":  # the server runs this for each visitor
+    from dagtui.serve.explorer import main
+    from dagtui.tui.app import run_explorer
+
+    main(run_explorer, *map(int, sys.argv[1:]))

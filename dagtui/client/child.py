@@ -20,6 +20,7 @@ _CHECK_SECONDS = 0.02  # how soon a cancelled request notices
 _LAST_WORDS_SECONDS = 2.0
 _CHUNK_BYTES = 1 << 18
 _ERRORS = {error.__name__: error for error in (errors.UsageError, errors.TooManyRunsError)}
+_NOT_UNICODE = "The path, a value in the scenario or an AIRFLOW_* variable is not valid UTF-8."
 NONSENSE = "sent an answer that makes no sense"
 
 Answer = TypeVar("Answer", bound=Reply)
@@ -55,7 +56,12 @@ class Child:
         return self._hang_up.alive
 
     def ask(self, request: Request) -> Ticket:
-        frame, ticket = encode_request(request), Ticket()
+        ticket = Ticket()
+        try:
+            frame = encode_request(request)
+        except UnicodeEncodeError:
+            ticket.reply = Failed(errors.UsageError.__name__, _NOT_UNICODE)
+            return ticket
         with self._lock:
             if not self._tickets:
                 self._last_heard = monotonic()

@@ -112,6 +112,7 @@ class Pool:
             scenario=job.scenario,
             trust=self._trust,
             environment={name: os.environ[name] for name in names},
+            home=os.path.expanduser("~"),
             debug="DAGTUI_DEBUG" in os.environ,
         )
         return LiveFile(Child(*self.worker.fork(preload=preload)), request)

@@ -1,7 +1,6 @@
 """The client's handle on the worker, which forks the children."""
 
 import os
-import shutil
 import signal
 import socket
 import threading
@@ -76,4 +75,13 @@ def _finish(control: socket.socket, pid: int, scratch: str) -> None:
         if os.waitpid(pid, 0)[1]:  # it did not get to clean up after itself
             with suppress(OSError):
                 os.killpg(pid, signal.SIGKILL)
-            shutil.rmtree(scratch, ignore_errors=True)
+            _remove(scratch)
+
+
+def _remove(scratch: str) -> None:
+    import shutil
+    import subprocess
+
+    # A child may have made a folder with no permissions.
+    subprocess.run(["/bin/chmod", "-R", "u+rwx", scratch], stderr=subprocess.DEVNULL, check=False)
+    shutil.rmtree(scratch, ignore_errors=True)

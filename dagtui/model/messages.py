@@ -20,6 +20,7 @@ class Load(Struct, tag=True):
     scenario: Scenario
     trust: Trust
     environment: dict[str, str]  # the shell's variables that the file may see
+    home: str = "/"  # the user's: a confined child is never given all of it to read
     debug: bool = False  # report an error of dagtui's own with its traceback
 
 

@@ -1,11 +1,11 @@
-"""The program that runs for each visitor. Its arguments are two descriptors: the server's lifeline and its log."""
+"""What runs in each visitor's process. The server hands it two descriptors: a lifeline, and its own log."""
 
 import os
 import resource
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
@@ -13,19 +13,19 @@ from dagtui.model.errors import DagtuiError
 from dagtui.model.limits import VISITOR_BYTES
 from dagtui.model.project import Trust
 from dagtui.serve.visit import Visit
-from dagtui.tui.app import run_explorer
 
 _NICENESS = 5  # so that the server answers new logins however busy the visitors are
 
 
-def main(lifeline: BinaryIO, log: int) -> None:
+def main(run_explorer: Callable[..., None], lifeline: int, log: int) -> None:
     # A crash report shows paths and local variables: it is for the host. Textual draws through `sys.__stderr__`.
     sys.stderr = open(log, "w", buffering=1)  # noqa: SIM115
     os.nice(_NICENESS)
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_DATA, (VISITOR_BYTES, VISITOR_BYTES))
-    visit = msgspec.json.decode(lifeline.readline(), type=Visit)
-    threading.Thread(target=_exit_with_server, args=(lifeline.fileno(),), daemon=True).start()
+    with open(lifeline, "rb", closefd=False) as briefing:
+        visit = msgspec.json.decode(briefing.readline(), type=Visit)
+    threading.Thread(target=_exit_with_server, args=(lifeline,), daemon=True).start()
     trust = Trust(visit.allowed_packages, confined=True)
     try:
         run_explorer(
@@ -38,7 +38,3 @@ def main(lifeline: BinaryIO, log: int) -> None:
 def _exit_with_server(lifeline: int) -> None:
     os.read(lifeline, 1)
     os._exit(1)
-
-
-if __name__ == "__main__":
-    main(open(int(sys.argv[1]), "rb"), int(sys.argv[2]))  # noqa: SIM115

@@ -42,7 +42,7 @@ async def explorer_for(
     with open(our_end, "wb", buffering=0) as briefing:
         try:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-X", "utf8", "-m", "dagtui.serve.explorer", str(lifeline), str(log)),
+                *(sys.executable, "-P", "-X", "utf8", "-m", "dagtui.cli.serve", str(lifeline), str(log)),
                 stdin=stdin,
                 stdout=stdout,
                 stderr=stderr,

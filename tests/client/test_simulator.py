@@ -133,3 +133,9 @@ def test_text_that_is_not_unicode_arrives_escaped(tmp_path, simulator):
     write_dag(tmp_path, "one", r"import airflow.sdk; dag = airflow.sdk.DAG('odd', description='a\udc80b')")
     [loaded] = simulator.load(NOW)
     assert r"a\udc80b" in [pipeline.description for pipeline in loaded.pipelines]
+
+
+def test_a_value_that_is_not_unicode_is_a_clear_error(tmp_path, simulator):
+    write_dag(tmp_path, "one")
+    [loaded] = simulator.load(replace(NOW, variables={"name": "caf\udce9"}))
+    assert "not valid UTF-8" in loaded.errors[0].message

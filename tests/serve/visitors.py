@@ -53,7 +53,11 @@ class Visitor:
 
     @property
     def text(self):
-        return "\n".join(self.screen.display)
+        return "\n".join(map(self.line, range(self.screen.lines)))
+
+    def line(self, row):
+        cells = self.screen.buffer[row]
+        return "".join(cells[column].data for column in range(self.screen.columns))
 
     async def press(self, keys):
         await self._send(keys)

@@ -19,14 +19,13 @@ class Bounds:
     """Every path here is real: it has no symbolic link in it."""
 
     def __init__(self, scratch: Path, load: Load) -> None:
-        project, trust = load.project, load.trust
         self.scratch = str(scratch)
-        self.confined = trust.confined
+        self.confined = load.trust.confined
         self.readable: tuple[str, ...] = ("/",)
         self.listable: tuple[str, ...] = ()  # import roots above the project: only their names are needed
-        if trust.confined:
-            self.readable = (self.scratch, *_existing(project.root, project.dag_folder), *_python_itself())
-            self.listable = _existing(*project.import_roots, *load.file.import_roots)
+        if self.confined:
+            self.readable = (self.scratch, *_served(load), *_python_itself())
+            self.listable = _existing(*load.project.import_roots, *load.file.import_roots)
 
     def may_write(self, path: str) -> bool:
         return _is_under(path, self.scratch)
@@ -60,6 +59,14 @@ def _is_under(path: str, folder: str) -> bool:
 
 def _existing(*paths: str) -> tuple[str, ...]:
     return tuple({os.path.realpath(path) for path in paths if os.path.exists(path)})
+
+
+def _served(load: Load) -> list[str]:
+    """The project. For `~/dags` or `~/etl.py` its root is the home folder, and then only the pipelines are served."""
+    project, file, home = load.project, load.file, os.path.realpath(load.home)
+    root = os.path.realpath(project.root)
+    parts = _existing(root, project.dag_folder, file.dag_folder or root, file.path)
+    return [part for part in parts if _is_under(part, root) and not _is_under(home, part)]
 
 
 @cache

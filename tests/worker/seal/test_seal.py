@@ -143,3 +143,13 @@ def test_a_confined_task_reads_only_the_project_and_python(tmp_path):
     for task in tasks.values():
         assert task.reason.doubts[0].kind is DoubtKind.SEAL
         assert "theirs" not in str(task)
+
+
+@pytest.mark.parametrize("folder", ["", "dags"])
+def test_a_confined_task_is_never_given_the_whole_home_folder(tmp_path, monkeypatch, folder):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".git").mkdir()
+    (tmp_path / folder).mkdir(exist_ok=True)
+    (tmp_path / ".netrc").write_text("theirs")
+    tasks = explained(tmp_path / folder, Trust(confined=True), work=f"return open('{tmp_path}/.netrc').read()")
+    assert tasks["work"].reason.doubts[0].name == f"read {tmp_path}/.netrc"
