@@ -74,13 +74,10 @@ class Bindings:
         return self._binders.get((scope, name), [])
 
     def calls_given(self, name: str) -> list[ast.Call]:
-        """The calls, made for their effect, that are passed this name and so may fill it."""
+        """The calls, made for their effect, that are made on this name or passed it, and so may fill it."""
         calls = (line.value for line in self._tree.of_kind(ast.Expr) if isinstance(line.value, ast.Call))
-        return [
-            call
-            for call in calls
-            if any(isinstance(each, ast.Name) and each.id == name for each in call.args) and not is_log_call(call)
-        ]
+        passed = {call: [getattr(each, "id", "") for each in call.args] for call in calls if not is_log_call(call)}
+        return [call for call, names in passed.items() if name in (first_name(call), *names)]
 
 
 bindings_of = cache(Bindings)

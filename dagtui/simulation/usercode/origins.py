@@ -130,12 +130,18 @@ def _sources_of_name(tree: Tree, scope: ast.AST, name: str, depth: int = 0) -> I
             yield tree, binder.slice
         if len(binders) > 1 or isinstance(binder, ast.Call):  # with one binding, no condition picks the value
             yield from ((tree, guard) for guard in guards(tree, binder))
-    if scope is tree.module and type(user_globals.get(tree.path, {}).get(name)) in (dict, list, set):
+    if scope is tree.module and _can_be_filled(user_globals.get(tree.path, {}).get(name)):
         yield from ((tree, call) for call in bindings.calls_given(name))
     if not binders and depth < len(user_files):
         for statement in bindings.star_imports:
             if other := _imported_tree(tree, statement):
                 yield from _sources_of_name(other, other.module, name, depth + 1)
+
+
+def _can_be_filled(value: object) -> bool:
+    kind = type(value)
+    is_instance = kind.__module__.partition(".")[0] not in ("builtins", "dagtui", "datetime", "pathlib", "abc", "enum")
+    return is_instance or kind in (dict, list, set)
 
 
 def _sources_of_import(tree: Tree, alias: ast.alias) -> Iterator[_Step]:

@@ -1,5 +1,6 @@
 """`airflow` and what is under it: the stand-in where it has the name, and a placeholder for the rest."""
 
+import sys
 from collections.abc import Sequence
 from types import ModuleType
 from typing import Any
@@ -50,6 +51,7 @@ class AirflowModules:
     def _add(self, name: str) -> ModuleType:
         if name not in self._modules:
             module = self._modules[name] = _AirflowModule(name, self)
+            sys.modules[name] = module
             parent, _, child = name.rpartition(".")
             # `airflow.decorators.task_group` is both a module and a function in its parent: the function wins.
             if parent and not callable(getattr(modules.find(parent), child, None)):

@@ -3,6 +3,7 @@
 import builtins
 import io
 import os
+import posix
 import sys
 import tempfile
 from collections.abc import Callable
@@ -37,6 +38,9 @@ _GO_BETWEENS = frozenset(
 )
 """Libraries that touch the files that they are told to, and none of their own."""
 
+_WATCHED_IN_OS = {"chdir": True, "listdir": True, "open": True, "scandir": True, "lstat": False, "stat": False}
+"""With whether each needs the file, rather than asking if it is there."""
+
 read_files: dict[str, None] = {}
 """An ordered set of the project's data files and folders that were read."""
 
@@ -60,10 +64,9 @@ def _watched(function: Callable[..., Any], *, reads: bool) -> Callable[..., Any]
         if not arguments or not isinstance(arguments[0], str | os.PathLike) or not (asker := _asker(caller, reads)):
             return function(*arguments, **keywords)
         asked = os.fsdecode(arguments[0])
-        if isinstance(mode, str) and "r" not in mode:
-            return function(*arguments, **keywords)
-        path = local_path(asked)
-        if world.loading and path.startswith(world.project.root):
+        is_write = isinstance(mode, str) and "r" not in mode
+        path = asked if is_write else local_path(asked)
+        if world.loading and not is_write and path.startswith(world.project.root):
             read_files[os.path.normpath(path)] = None
         try:
             return function(path, *arguments[1:], **keywords)
@@ -99,9 +102,18 @@ def _missing(path: str, asker: FrameType) -> Doubt:
     return doubt
 
 
+def _access(path: Any, mode: int, **options: Any) -> bool:
+    if isinstance(path, str | os.PathLike) and (asker := _asker(sys._getframe(1), reads=False)):
+        path = local_path(os.fsdecode(path))
+        if not exists(path):
+            _missing(path, asker)
+    return posix.access(path, mode, **options)
+
+
 def install() -> None:
+    os.access = _access
     builtins.open = io.open = _watched(io.open, reads=True)
-    for name, reads in (("listdir", True), ("scandir", True), ("stat", False), ("lstat", False)):
+    for name, reads in _WATCHED_IN_OS.items():
         original, watched = getattr(os, name), _watched(getattr(os, name), reads=reads)
         setattr(os, name, watched)
         for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):

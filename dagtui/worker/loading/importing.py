@@ -10,13 +10,12 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
-from dagtui.model.doubts import Doubt, DoubtKind
-from dagtui.simulation.usercode import clock
 from dagtui.simulation.usercode.frames import user_files
-from dagtui.simulation.usercode.unknown import Unknown, first_doubt, unknown
+from dagtui.simulation.usercode.unknown import first_doubt, unknown
 from dagtui.simulation.usercode.watch import Interrupted, watch
 from dagtui.simulation.usercode.world import world
 from dagtui.standin.providers import placeholder_module
+from dagtui.worker.loading import surroundings
 from dagtui.worker.loading.airflow_modules import AirflowModules
 from dagtui.worker.loading.deployment import local_path
 from dagtui.worker.loading.sources import ProjectLoader
@@ -24,13 +23,6 @@ from dagtui.worker.loading.sources import ProjectLoader
 PURE_PACKAGES = frozenset(
     ["attr", "attrs", "dateutil", "jinja2", "markupsafe", "pendulum", "pytz", "typing_extensions", "yaml"]
 )
-_NEWER_NAMES = {
-    "copy": ["replace"],
-    "itertools": ["batched"],
-    "typing": ["override", "ReadOnly", "TypeAliasType", "TypeIs"],
-    "uuid": ["uuid6", "uuid7", "uuid8"],
-    "warnings": ["deprecated"],
-}
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module
@@ -59,7 +51,7 @@ class Importer:
         world.import_module, world.import_ahead = self.module, self._import_ahead
 
     def reset(self, roots: tuple[str, ...], allowed_packages: tuple[str, ...]) -> None:
-        for name in [name for name in sys.modules if name.partition(".")[0] in self._project_names]:
+        for name in [name for name in sys.modules if name.partition(".")[0] in {"airflow", *self._project_names}]:
             del sys.modules[name]
         allowed = {package.partition(".")[0].replace("-", "_") for package in allowed_packages}
         self._roots, self._real = roots, (PURE_PACKAGES | sys.stdlib_module_names | allowed) - {"airflow"}
@@ -86,11 +78,8 @@ class Importer:
         if top == "airflow":
             return self._airflow.module(name, wanted)
         if top in self._real or top == "__main__":
-            is_new = "asyncio" not in sys.modules
             _real_import(name, None, None, wanted)
-            if is_new and "asyncio" in sys.modules:
-                clock.simulate_asyncio(sys.modules["asyncio"])
-            _fill_in_newer_names(name, wanted)
+            surroundings.adapt(name, wanted)
             return sys.modules[name]
         if self._is_in_project(top) and (module := self._project_module(name, wanted)):
             return module
@@ -162,14 +151,6 @@ class Importer:
             return None  # the task will meet the same error
         finally:
             watch.instance, world.loading = before
-
-
-def _fill_in_newer_names(module: str, wanted: Sequence[str]) -> None:
-    """A project may be written for a newer Python than ours."""
-    for name in _NEWER_NAMES.get(module, ()):
-        if (name in wanted or (module != "typing" and not wanted)) and not hasattr(sys.modules[module], name):
-            backport = getattr(_real_import_module("typing_extensions"), name, None) if wanted else None
-            setattr(sys.modules[module], name, backport or Unknown(Doubt(DoubtKind.PACKAGE, f"{module}.{name}")))
 
 
 def _is_users(namespace: dict[str, Any]) -> bool:

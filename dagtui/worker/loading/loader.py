@@ -2,16 +2,13 @@
 
 import importlib.util
 import io
-import json
 import os
-import platform
 import re
 import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import cache, partial, wraps
+from functools import cache
 from types import ModuleType
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -24,11 +21,10 @@ from dagtui.simulation.blueprint import Blueprint
 from dagtui.simulation.profile import PROFILES
 from dagtui.simulation.usercode import budget, clock, environment, output, randomness
 from dagtui.simulation.usercode.frames import user_files, user_globals
-from dagtui.simulation.usercode.unknown import Unknown, first_doubt, meet
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import collecting
-from dagtui.worker.loading import files, shaping
+from dagtui.worker.loading import files, shaping, surroundings
 from dagtui.worker.loading.errors import load_error
 from dagtui.worker.loading.importing import importer
 from dagtui.worker.loading.pardons import pardons
@@ -130,21 +126,5 @@ def _rewind(now: Instant) -> None:
 def _take_over_process() -> None:
     sys.dont_write_bytecode = True
     sys.stdin = io.StringIO()
-    # By default it runs a program to look at Python's binary, and croniter calls it as it is imported.
-    platform.architecture = partial(platform.architecture, "")
-    json.loads = _passing_unknowns(json.loads)
-    for part in (clock, output, environment, randomness, files, importer, budget):
+    for part in (clock, output, environment, randomness, files, surroundings, importer, budget):
         part.install()
-
-
-def _passing_unknowns(parse: Callable[..., Any]) -> Callable[..., Any]:
-    """Parsing a missing Variable is too common to pay a pardon for each time."""
-
-    @wraps(parse)
-    def parse_if_known(s: Any, **options: Any) -> Any:
-        if issubclass(type(s), Unknown) and (doubt := first_doubt(s)):
-            meet(doubt)
-            return s
-        return parse(s, **options)
-
-    return parse_if_known

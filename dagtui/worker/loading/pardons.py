@@ -13,6 +13,7 @@ from types import CodeType
 from typing import Any
 
 from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.simulation.usercode.adapters import UnknownBase
 from dagtui.simulation.usercode.bindings import guards
 from dagtui.simulation.usercode.frames import user_files
 from dagtui.simulation.usercode.origins import traces_of
@@ -22,6 +23,7 @@ from dagtui.simulation.usercode.unknown import Unknown, first_doubt, meet
 from dagtui.simulation.usercode.watch import Interrupted
 from dagtui.simulation.usercode.world import world
 
+_OTHER_WAY = -1
 _HOOK = "__dagtui_pardons__"
 _UNWRAPPABLE = (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
 _NEVER_PARDONED = (SyntaxError, ImportError, MemoryError, RecursionError)
@@ -42,9 +44,13 @@ class Pardons:
 
     def grant(self, error: BaseException) -> bool:
         """Whether an unknown is behind the error. If so, the next load gets further."""
-        if not self._is_pardonable(error) or not (place := _failed_node(error)):
+        if not (place := _failed_node(error)):
             return False
         tree, node = place
+        if isinstance(error, ImportError):
+            return self._take_other_way(tree, node)
+        if not self._is_pardonable(error):
+            return False
         traces = _causes(error, tree, node)
         if doubt := next((trace.doubt for trace in traces if trace.spoils), None):
             places = self._places.setdefault(tree.path, {})
@@ -55,6 +61,16 @@ class Pardons:
         unset = {(doubt.kind, doubt.name) for doubt, _ in traces if doubt.kind in _CAN_BE_UNSET} - world.required
         world.required |= unset
         return bool(unset)
+
+    def _take_other_way(self, tree: Tree, node: ast.AST) -> bool:
+        """An unknown answered a test, such as of a version, with a guess that led to an import that cannot work."""
+        for outer in tree.ancestors(node):
+            if isinstance(outer, ast.If) and any(trace.spoils for trace in traces_of(tree, [outer.test])):
+                places = self._places.setdefault(tree.path, {})
+                is_new = (ast.If, span_of(outer)) not in places
+                places[ast.If, span_of(outer)] = _OTHER_WAY
+                return is_new
+        return False
 
     def compile(self, path: str, source: bytes) -> CodeType | None:
         if path not in self._places:
@@ -129,7 +145,10 @@ def _unknown_in_frame(error: BaseException, node: ast.AST) -> Doubt | None:
     """An unknown in a variable that the failed node reads."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename in user_files]
     variables = frames[-1].f_globals | dict(frames[-1].f_locals)
-    return first_doubt([variables.get(inner.id) for inner in ast.walk(node) if isinstance(inner, ast.Name)])
+    names = (inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
+    values = [variables.get("self" if name == "super" else name) for name in names]
+    kinds = (value if issubclass(type(value), type) else type(value) for value in values)
+    return first_doubt(values) or next((kind._dagtui_doubt for kind in kinds if issubclass(kind, UnknownBase)), None)
 
 
 def _came_from_standin(error: BaseException) -> bool:
@@ -149,9 +168,14 @@ class _Wrapper(ast.NodeTransformer):
         ):
             return node
         if isinstance(node, ast.expr):
-            call = _template(f"{_HOOK}.attempt({index}, lambda: 0)", node).value
-            call.args[1].body = node
-            return call
+            return _attempted(index, node)
+        if isinstance(node, ast.If) and index == _OTHER_WAY:
+            node.test = ast.copy_location(ast.UnaryOp(ast.Not(), node.test), node.test)
+            return node
+        if isinstance(node, ast.For):
+            node.iter = _attempted(
+                index, ast.copy_location(ast.List([ast.Starred(node.iter, ast.Load())], ast.Load()), node)
+            )
         bound = [
             inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)
         ]
@@ -161,6 +185,12 @@ class _Wrapper(ast.NodeTransformer):
         attempt = _template(f"try: pass\nexcept {_HOOK}.errors as _dagtui_error: {absorb}", node)
         attempt.body = [node]
         return attempt
+
+
+def _attempted(index: int, expression: ast.expr) -> Any:
+    call = _template(f"{_HOOK}.attempt({index}, lambda: 0)", expression).value
+    call.args[1].body = expression
+    return call
 
 
 def _template(source: str, place: ast.AST) -> Any:

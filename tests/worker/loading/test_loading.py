@@ -15,6 +15,15 @@ LOADS = {
         except (NotFound, errors.Gone): pass
         except Exception: pass
         """,
+    "other_way": "import pkg\nif pkg.Version('1') >= pkg.Version('3'):\n    from airflow.sdk import task",
+    "settings_file": "import configparser\nc = configparser.ConfigParser()\nc.read('/no/such.ini')\nc.get('a', 'b')",
+    "inherited_method": "import pkg\nclass A(pkg.B):\n    def go(self): return super().go()\nA().go()",
+    "machine": """
+        import importlib.metadata, importlib.util, locale, shutil
+        locale.setlocale(locale.LC_ALL, 'xx_XX')
+        [0][importlib.metadata.version('apache-airflow').find('2.')]
+        importlib.metadata.version('acme'), importlib.util.find_spec('acme.part').origin, shutil.which('x').strip()
+        """,
     "joined": "class A:\n    text = property(lambda a: ' '.join([a.v]))\na = A()\na.v = Variable.get('v')\na.text",
     "newer_names": "from itertools import batched\nfrom typing import override",
     "hook_subclass": """

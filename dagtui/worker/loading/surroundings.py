@@ -1,0 +1,93 @@
+"""Questions about the machine that a deployment would answer differently: its programs, locales and packages."""
+
+import platform
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial, wraps
+from types import ModuleType
+from typing import Any
+
+from dagtui.model.doubts import Doubt, DoubtKind
+from dagtui.simulation.usercode import clock
+from dagtui.simulation.usercode.frames import user_files, user_source
+from dagtui.simulation.usercode.unknown import Unknown, first_doubt, is_unknown, meet, unknown
+from dagtui.simulation.usercode.watch import watch
+from dagtui.simulation.usercode.world import world
+from dagtui.standin.configuration import VERSIONS
+
+# A project may be written for a newer Python than ours.
+_NEWER_NAMES = {"copy": ["replace"], "itertools": ["batched"], "uuid": ["uuid6", "uuid7", "uuid8"]}
+_BACKPORTED = {"typing": {"override", "ReadOnly", "TypeAliasType", "TypeIs"}, "warnings": {"deprecated"}}
+
+
+def _for_users(module: ModuleType, name: str, answer: Callable[..., Any]) -> None:
+    """Send users' calls of a function to `answer`, which gets the real one first."""
+    real = getattr(module, name)
+
+    @wraps(real)
+    def choose(*arguments: Any, **keywords: Any) -> Any:
+        is_users = sys._getframe(1).f_code.co_filename in user_files
+        return answer(real, *arguments, **keywords) if is_users else real(*arguments, **keywords)
+
+    setattr(module, name, choose)
+
+
+def _parse_json(real: Any, s: Any, **options: Any) -> Any:
+    """Parsing a missing Variable is too common to pay for a second load each time."""
+    if is_unknown(s) and (doubt := first_doubt(s)):
+        meet(doubt)
+        return s
+    return real(s, **options)
+
+
+def _find_program(real: Any, cmd: str, *_: Any, **__: Any) -> Any:
+    return unknown(DoubtKind.FILE, str(cmd))
+
+
+def _package_version(real: Any, distribution_name: str) -> Any:
+    if distribution_name in ("apache-airflow", "apache_airflow"):
+        return VERSIONS[world.profile.major]
+    return unknown(DoubtKind.PACKAGE, distribution_name)
+
+
+def _find_spec(real: Any, name: str, package: str | None = None) -> Any:
+    with suppress(ImportError):
+        module = world.import_module(str(name))
+        return unknown(DoubtKind.PACKAGE, name) if is_unknown(module) else module.__spec__ or True
+    return None
+
+
+def _set_locale(real: Any, category: int, locale: Any = None) -> Any:
+    try:
+        return real(category, locale)
+    except sys.modules["locale"].Error:
+        watch.note(Doubt(DoubtKind.FILE, f"the locale {locale}", user_source()), spoils=not world.loading)
+        return real(category)
+
+
+_ADAPTERS: dict[str, Callable[[ModuleType], None]] = {
+    "asyncio": clock.simulate_asyncio,
+    "importlib.metadata": lambda module: _for_users(module, "version", _package_version),
+    "importlib.util": lambda module: _for_users(module, "find_spec", _find_spec),
+    "json": lambda module: _for_users(module, "loads", _parse_json),
+    "locale": lambda module: _for_users(module, "setlocale", _set_locale),
+    "shutil": lambda module: _for_users(module, "which", _find_program),
+}
+
+
+def adapt(name: str, wanted: Sequence[str]) -> None:
+    """Users' code has imported this real module."""
+    for pending in [each for each in _ADAPTERS if each in sys.modules]:
+        _ADAPTERS.pop(pending)(sys.modules[pending])
+    module = sys.modules[name]
+    for new in _NEWER_NAMES.get(name, ()):
+        if not hasattr(module, new):
+            setattr(module, new, Unknown(Doubt(DoubtKind.PACKAGE, f"{name}.{new}")))
+    for new in _BACKPORTED.get(name, set()).intersection(wanted).difference(vars(module)):
+        setattr(module, new, getattr(world.import_module("typing_extensions"), new))
+
+
+def install() -> None:
+    # By default it runs a program to look at Python's binary, and croniter calls it as it is imported.
+    platform.architecture = partial(platform.architecture, "")
