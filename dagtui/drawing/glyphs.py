@@ -106,7 +106,7 @@ def _states(glyphs: str) -> dict[State, str]:
 
 
 _RUN_TYPES = {RunType.SCHEDULED: " ", RunType.MANUAL: "M", RunType.BACKFILL: "B"}
-UNICODE = Glyphs(False, _states("✔✘⊘△○? "), "·", "●", "~", "!", _RUN_TYPES, "▁▂▃▄▅▆▇█")
+UNICODE = Glyphs(False, _states("✔✘⊘△○? "), "·", "●", "~", "!", _RUN_TYPES, "▁▂▃▄▅▆▇")
 ASCII = Glyphs(True, _states("+X-^o? "), ".", "*", "~", "!", _RUN_TYPES, "_:=%#")
 
 

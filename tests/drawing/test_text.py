@@ -41,7 +41,7 @@ def test_a_share_is_full_or_empty_only_if_all_runs_agree():
     def share(ran, skipped):
         return glyphs.UNICODE.share({State.SUCCESS: ran, State.SKIPPED: skipped}).glyph
 
-    assert [share(0, 9), share(1, 9999), share(9999, 1), share(9, 0)] == ["⊘", "▁", "▇", "█"]
+    assert [share(0, 9), share(1, 9999), share(9999, 1), share(9, 0)] == ["⊘", "▁", "▆", "▇"]
     assert glyphs.UNICODE.share({State.SUCCESS: 999, State.FAILED: 1}).style == glyphs.STYLES[State.FAILED]
 
 
