@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from dagtui.model.doubts import Doubt, Source
+from dagtui.model.doubts import Source
 from dagtui.simulation.usercode.handovers import traces_handed_over
 from dagtui.simulation.usercode.holdings import Holdings
 from dagtui.simulation.usercode.reach import Reach
 from dagtui.simulation.usercode.snapshots import Undo, undo_steps
+from dagtui.simulation.usercode.trail import distinct
 from dagtui.simulation.usercode.world import world
 
 _MOST_DOUBTS = 10
@@ -25,9 +26,7 @@ class Footprint:
         if world.trail:
             traces += traces_handed_over(reach, roots, made_at, dag_made_at)
         traces.sort(key=lambda trace: not trace.spoils)
-        first_of_each = {(doubt.kind, doubt.name): doubt for doubt, _ in reversed(traces)}
-        order = dict.fromkeys((doubt.kind, doubt.name) for doubt, _ in traces)
-        self.doubts: tuple[Doubt, ...] = tuple(first_of_each[key] for key in order)[:_MOST_DOUBTS]  # for every call
+        self.doubts = tuple(distinct(trace.doubt for trace in traces)[:_MOST_DOUBTS])  # they hold for every call
         self.answer_is_unknown = any(trace.spoils for trace in traces)  # else the doubts only mark it as assumed
         steps = undo_steps(reach)
         _take(steps)  # empties the caches that the import filled, so that the task meets their unknowns itself

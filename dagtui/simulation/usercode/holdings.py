@@ -76,11 +76,12 @@ class Holdings:
 
     def _kept_attributes(self) -> Iterator[Trace]:
         """Which object an attribute is read from is not worked out: every use of its name counts."""
-        for holder, name, value in self._reach.bindings():
+        for holder, name, value in self._reach.bindings:
             if type(holder) is dict or _is_code(value):
                 continue
             made_from = origins.traces_of_attribute(holder if isinstance(holder, type) else type(holder), name)
-            if made_from or any(self._inside(value)):
+            is_bare = not has_open_attributes(value)  # else its own attributes are among the bindings
+            if made_from or ((is_bare or isinstance(value, UnknownBase)) and any(self._inside(value))):
                 for function in self._reach.functions:
                     tree = tree_of(function.__code__.co_filename)
                     for use in ast.walk(tree.definition_of(function.__code__)):

@@ -63,14 +63,18 @@ def is_users(value: object) -> bool:
 
 def attributes_of(holder: object) -> dict[str, Any]:
     """An object's own attributes, read without running users' code."""
-    attributes: dict[str, Any] = {}
-    with suppress(AttributeError):
-        attributes.update(object.__getattribute__(holder, "__dict__"))
-    if not issubclass(type(holder), type):
-        for name in (slot for each in type(holder).__mro__ for slot in vars(each).get("__slots__", ())):
-            with suppress(AttributeError):
-                attributes[name] = object.__getattribute__(holder, name)
+    kind = type(holder)
+    attributes = dict(object.__getattribute__(holder, "__dict__")) if kind.__dictoffset__ else {}
+    for name in _slots_of(kind):
+        with suppress(AttributeError):
+            attributes[name] = object.__getattribute__(holder, name)
     return attributes
+
+
+@cache
+def _slots_of(kind: type) -> list[str]:
+    slots = (slot for each in kind.__mro__ for slot in vars(each).get("__slots__", ()))
+    return [slot for slot in slots if not slot.startswith("__")]
 
 
 def items_of(value: Any) -> Iterable[object]:
@@ -86,7 +90,12 @@ def items_of(value: Any) -> Iterable[object]:
 
 
 def has_open_attributes(value: object) -> bool:
-    return type(value) is SimpleNamespace or (not is_unknown(value) and is_users(type(value)))
+    return _is_open_kind(type(value))
+
+
+@cache
+def _is_open_kind(kind: type) -> bool:
+    return kind is SimpleNamespace or is_users(kind)
 
 
 class Reach:
@@ -103,35 +112,32 @@ class Reach:
         self.has_templates = False
         self.stored: set[str] = set()
         self.changes_items = False
+        self.bindings: list[tuple[object, str, object]] = []  # each attribute that may be read, with its holder
         pending = list(roots)
         while pending:
             self._visit_all(pending)
-            pending = [
-                value for _, _, value in self.bindings() if type(value) not in _PLAIN and id(value) not in self.objects
-            ]
+            self.bindings = list(self._readable_attributes())
+            values = (value for _, _, value in self.bindings if type(value) not in _PLAIN)
+            pending = [value for value in values if id(value) not in self.objects]
 
     @property
     def reflects(self) -> bool:
         return not self.names.isdisjoint(_REFLECTION)
 
-    def bindings(self) -> Iterator[tuple[object, str, object]]:
-        """Each attribute that may be read, with its holder."""
-        reflects = self.reflects
-        for holder in list(self.holders.values()):
+    def _readable_attributes(self) -> Iterator[tuple[object, str, object]]:
+        reflects, sees_all_globals = self.reflects, not self.names.isdisjoint(("globals", "eval", "exec"))
+        for holder in self.holders.values():
             attributes = holder if type(holder) is dict else attributes_of(holder)
-            is_class = issubclass(type(holder), type)
-            is_module = type(holder) is dict
-            sees_all = not self.names.isdisjoint(("globals", "eval", "exec")) if is_module else reflects
-            for name, value in list(attributes.items()):
-                is_special = name.startswith("__") and name.endswith("__")
-                if is_special:
-                    is_read = (
-                        is_class and type(value) is FunctionType and (name != "__init__" or id(holder) in self.objects)
-                    )
-                else:
-                    is_read = sees_all or name in self.names
-                if is_read:
-                    yield holder, name, value
+            sees_all = sees_all_globals if type(holder) is dict else reflects
+            for name in attributes if sees_all else sorted(self.names.intersection(attributes)):
+                if not name.startswith("__") or not name.endswith("__"):
+                    yield holder, name, attributes[name]
+            if issubclass(type(holder), type):
+                # Python calls special methods unnamed. A constructor runs only where the class itself is reached.
+                for name, value in attributes.items():
+                    is_special = name.endswith("__") and type(value) is FunctionType
+                    if is_special and (name != "__init__" or id(holder) in self.objects):
+                        yield holder, name, value
 
     def _visit_all(self, pending: list[object]) -> None:
         while pending:
@@ -181,7 +187,9 @@ class Reach:
         self.words |= habits.words
         self.stored |= habits.stored
         self.changes_items |= habits.changes_items
-        self.holders.update({id(function.__globals__): function.__globals__, id(function): function})
+        self.holders[id(function.__globals__)] = function.__globals__
+        if function.__name__ in self.names or vars(function):
+            self.holders[id(function)] = function
         modules = [
             world.import_ahead(name, function.__globals__, wanted, level) for name, wanted, level in habits.imports
         ]

@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from types import CellType, FunctionType
+from types import CellType
 from typing import Any, TypeAlias
 
 from dagtui.simulation.usercode.bindings import MUTATORS
@@ -46,7 +46,7 @@ def undo_steps(reach: Reach) -> list[Undo]:
                 steps.append(_rewinding(cell.cell_contents, partial(CellType.__setattr__, cell, "cell_contents")))
             elif name in reach.stored:
                 steps.append(partial(setattr, cell, "cell_contents", cell.cell_contents))
-    for holder, name, value in list(reach.bindings()):
+    for holder, name, value in reach.bindings:
         if _is_iterator(value):
             steps.append(_rewinding(value, partial(_bind, holder, name)))
     return steps
@@ -87,9 +87,7 @@ def _undo_attributes(holder: Any, reach: Reach) -> Iterator[Undo]:
     writes_any = not reach.names.isdisjoint(("globals", "exec") if type(holder) is dict else ("setattr", "__dict__"))
     if writes_any or reach.stored:
         saved = dict(holder) if type(holder) is dict else attributes_of(holder)
-        is_bare_function = type(holder) is FunctionType and not saved
-        if writes_any or not is_bare_function or holder.__name__ in reach.names:
-            yield partial(_put_back, holder, saved, None if writes_any else tuple(reach.stored))
+        yield partial(_put_back, holder, saved, None if writes_any else tuple(reach.stored))
 
 
 def _put_back(holder: Any, saved: dict[str, object], names: tuple[str, ...] | None) -> None:

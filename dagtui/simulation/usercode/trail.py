@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from collections.abc import Iterable
 from types import CodeType
 from typing import NamedTuple
 
@@ -13,6 +14,14 @@ from dagtui.simulation.usercode.syntax import Tree, span_at
 class Trace(NamedTuple):
     doubt: Doubt
     spoils: bool  # False for an unset environment variable or a random number: the value is only assumed
+
+
+def distinct(doubts: Iterable[Doubt]) -> list[Doubt]:
+    """The first of each, wherever else it was met."""
+    first: dict[object, Doubt] = {}
+    for doubt in doubts:
+        first.setdefault((doubt.kind, doubt.name), doubt)
+    return list(first.values())
 
 
 class Trail:

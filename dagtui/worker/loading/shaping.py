@@ -8,6 +8,7 @@ from dagtui.model.pipeline import Pipeline
 from dagtui.simulation.usercode.frames import user_files, user_globals
 from dagtui.simulation.usercode.origins import traces_of
 from dagtui.simulation.usercode.syntax import Tree, first_name, last_name, tree_of
+from dagtui.simulation.usercode.trail import distinct
 from dagtui.simulation.usercode.unknown import first_doubt
 from dagtui.simulation.usercode.world import world
 
@@ -25,6 +26,7 @@ _SHAPING_KEYWORDS = frozenset(
 )
 _BUILDERS = ("Operator", "Sensor", "DAG", "TaskGroup", "set_upstream", "set_downstream", "chain", "override", "expand")
 _DECORATORS = ("dagtui.standin.decorators", "dagtui.standin.group_decorator")
+_CAN_BE_SUPPLIED = (DoubtKind.VARIABLE, DoubtKind.ENVIRONMENT)
 _DECORATOR_NAMES = {"task", "task_group", "dag"}
 
 
@@ -57,8 +59,8 @@ def _may_make_dags(tree: Tree, block: ast.If) -> bool:
 
 def partial(pipeline: Pipeline, shared: list[Doubt]) -> tuple[Doubt, ...]:
     names = (pipeline.dag_id, *(task.task_id for task in pipeline.tasks))
-    doubts = [*pipeline.partial, *shared, *filter(None, map(first_doubt, names))]
-    return tuple({(doubt.kind, doubt.name): doubt for doubt in reversed(doubts)}.values())[::-1]
+    doubts = distinct((*pipeline.partial, *filter(None, map(first_doubt, names)), *shared))
+    return tuple(sorted(doubts, key=lambda doubt: doubt.kind not in _CAN_BE_SUPPLIED))
 
 
 def _shaping_parts(tree: Tree) -> Iterator[ast.AST]:

@@ -1,5 +1,6 @@
 """Questions about the machine that a deployment would answer differently: its programs, locales and packages."""
 
+import os
 import platform
 import sys
 from collections.abc import Callable, Sequence
@@ -15,6 +16,7 @@ from dagtui.simulation.usercode.unknown import Unknown, first_doubt, is_unknown,
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
 from dagtui.standin.configuration import VERSIONS
+from dagtui.worker.loading.deployment import exists
 
 # A project may be written for a newer Python than ours.
 _NEWER_NAMES = {"copy": ["replace"], "itertools": ["batched"], "uuid": ["uuid6", "uuid7", "uuid8"]}
@@ -66,6 +68,14 @@ def _set_locale(real: Any, category: int, locale: Any = None) -> Any:
         return real(category)
 
 
+def _connect(real: Any, database: Any, *arguments: Any, **keywords: Any) -> Any:
+    """SQLite would make an empty database, where a deployment may have a full one."""
+    path = str(database)
+    if path and ":" not in path and not os.path.isabs(path) and not exists(path):
+        return unknown(DoubtKind.FILE, path)
+    return real(database, *arguments, **keywords)
+
+
 _ADAPTERS: dict[str, Callable[[ModuleType], None]] = {
     "asyncio": clock.simulate_asyncio,
     "importlib.metadata": lambda module: _for_users(module, "version", _package_version),
@@ -73,6 +83,7 @@ _ADAPTERS: dict[str, Callable[[ModuleType], None]] = {
     "json": lambda module: _for_users(module, "loads", _parse_json),
     "locale": lambda module: _for_users(module, "setlocale", _set_locale),
     "shutil": lambda module: _for_users(module, "which", _find_program),
+    "sqlite3": lambda module: _for_users(module, "connect", _connect),
 }
 
 
