@@ -45,7 +45,7 @@ def check_pipeline(bench: Bench, pipeline: Pipeline) -> Iterator[Finding]:
             if not any(bench.reader.silences(place, rule) for place in places):
                 by_line.setdefault(places[0], []).append(problem)
         for source, problems in by_line.items():
-            yield _finding(rule, pipeline, source, problems)
+            yield _finding(rule, survey, source, problems)
 
 
 def _places(pipeline: Pipeline, problem: Problem) -> list[Source]:
@@ -54,8 +54,16 @@ def _places(pipeline: Pipeline, problem: Problem) -> list[Source]:
     return [place for place in places if place] or [Source(pipeline.file, 1)]
 
 
-def _finding(rule: str, pipeline: Pipeline, source: Source, problems: list[Problem]) -> Finding:
-    first, shown_by = problems[0], problems[0].shown_by
+def _scenario(survey: Survey, problem: Problem) -> Scenario:
+    if isinstance(problem.shown_by, Planned) or not problem.task:
+        return problem.shown_by.scenario
+    task_id = problem.task.task_id
+    relevant = {task_id, *(task.task_id for task in survey.graph.above(task_id))}
+    return problem.shown_by.simplest_scenario(task_id, relevant)
+
+
+def _finding(rule: str, survey: Survey, source: Source, problems: list[Problem]) -> Finding:
+    pipeline, first, shown_by = survey.pipeline, problems[0], problems[0].shown_by
     task_ids = list(dict.fromkeys(problem.task.task_id for problem in problems if problem.task))
     also = f" The same goes for {listed(task_ids[1:])}." if task_ids[1:] else ""
     return Finding(
@@ -65,7 +73,7 @@ def _finding(rule: str, pipeline: Pipeline, source: Source, problems: list[Probl
         source=source,
         message=first.message + also,
         fix=first.fix,
-        scenario=shown_by.scenario if isinstance(shown_by, Planned) else shown_by.simplest_scenario(),
+        scenario=_scenario(survey, first),
         run=shown_by.run.key if shown_by.run else None,
         logical_date=shown_by.run.logical_date if shown_by.run else None,
         assumptions=tuple(dict.fromkeys((*first.doubts, *pipeline.partial))),

@@ -1,6 +1,8 @@
 """What lies above and below a task, and the decisions that lead to it."""
 
 from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 
 from dagtui.model.pipeline import Pipeline, Task, TaskKind
 from dagtui.model.scenario import Choice, Forced
@@ -22,9 +24,10 @@ class Graph:
     def is_above(self, upper: str, lower: str) -> bool:
         return bool(self._above[lower] & self._bits[upper])
 
-    def above(self, task_id: str) -> list[Task]:
-        """Parents before children."""
-        return [task for task in self.tasks.values() if self.is_above(task.task_id, task_id)]
+    def above(self, *task_ids: str) -> list[Task]:
+        """The ancestors of any of these tasks, parents before children."""
+        ancestors = reduce(or_, map(self._above.__getitem__, task_ids), 0)
+        return [task for task in self.tasks.values() if ancestors & self._bits[task.task_id]]
 
     def below(self, task_id: str) -> list[Task]:
         """Parents before children."""
@@ -48,6 +51,10 @@ def following(decider: Task, children: tuple[str, ...]) -> Forced:
     if decider.kind is TaskKind.BRANCH:
         return Forced(decider.task_id, Choice.PICK, children)
     return Forced(decider.task_id, Choice.OPEN if children else Choice.CLOSE)
+
+
+def first_choices(deciders: Iterable[Task]) -> list[Forced]:
+    return [following(decider, decider.downstream[:1]) for decider in deciders]
 
 
 def choices(decider: Task) -> list[Forced]:

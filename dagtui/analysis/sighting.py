@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,17 +71,25 @@ class Sighting:
 
     def what_if(self, *forced: Forced, doubts: tuple[Doubt, ...] = ()) -> Sighting:
         """This run again, without the runs before it, and with more outcomes forced."""
-        replaced = {force.task_id for force in forced}
-        kept = (force for force in self.scenario.forced if force.task_id not in replaced)
-        scenario = replace(self._alone(), forced=(*kept, *forced))
+        latest = {force.task_id: force for force in forced}
+        kept = (force for force in self.scenario.forced if force.task_id not in latest)
+        return self._again((*kept, *latest.values()), doubts)
+
+    def _again(self, forced: tuple[Forced, ...], doubts: tuple[Doubt, ...] = ()) -> Sighting:
+        scenario = replace(self._alone(), forced=forced)
         for history in self.simulator.stream(self.history.pipeline, scenario):
-            index = history.timeline.find(self.run.key)
+            index = next((at for at in range(len(history)) if history.timeline[at] == self.run), None)
             if index is not None and history.outcome(index):
                 return Sighting(self.simulator, scenario, history, index, (*self.doubts, *doubts))
         raise SimulationError(f"{self.history.pipeline.dag_id} does not make the same runs each time it is simulated.")
 
-    def simplest_scenario(self) -> Scenario:
-        """The run by itself if it ends the same way then, or else with the runs before it."""
+    def simplest_scenario(self, task_id: str, relevant: Container[str]) -> Scenario:
+        """The least that still shows how the task ends: the run by itself, with only `relevant` tasks forced."""
+        fewer = tuple(force for force in self.scenario.forced if force.task_id in relevant)
+        if fewer != self.scenario.forced and (simple := self._again(fewer)).cell(task_id) == self.cell(task_id):
+            is_failure = self.has(task_id, State.FAILED)  # then the run's own state is part of the story
+            if simple.outcome.state is self.outcome.state or not is_failure:
+                return simple.scenario
         if (alone := self.what_if()).outcome == self.outcome:
             return alone.scenario
         coming = self.index + 1 - self.history.timeline.past

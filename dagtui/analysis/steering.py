@@ -1,7 +1,6 @@
 """Whether something other than the schedule can change what a task decides."""
 
 from dagtui.analysis.survey import Survey
-from dagtui.model.doubts import Doubt
 from dagtui.model.pipeline import Task, TaskKind
 
 TRIGGER_INPUTS = frozenset({"conf", "params", "triggering_asset_events", "triggering_dataset_events"})
@@ -19,9 +18,3 @@ def names_any(survey: Survey, task: Task, words: frozenset[str]) -> bool:
 def is_steered(survey: Survey, task: Task) -> bool:
     """Whether it may decide otherwise for other params, conf or settings, for a manual run, or after a failure."""
     return names_any(survey, task, TRIGGER_INPUTS | _SETTINGS | _OTHER_RUNS)
-
-
-def doubts_about(survey: Survey, task: Task) -> tuple[Doubt, ...]:
-    """Why what the task does is unknown or assumed, if it is in any run."""
-    unsure = next((seen for seen in survey.sightings if seen.cell(task.task_id).assumed), None)
-    return unsure.doubts_of(task.task_id) if unsure else ()

@@ -8,14 +8,16 @@ from msgspec.structs import replace
 
 from dagtui.analysis import windows
 from dagtui.analysis.bench import Bench
-from dagtui.analysis.graph import Graph, choices, following
+from dagtui.analysis.graph import Graph, first_choices, following
+from dagtui.analysis.picks import Unsure, find_unsure, try_picks
 from dagtui.analysis.sighting import Sighting, plan, sight
+from dagtui.model.doubts import DoubtKind
 from dagtui.model.errors import UsageError
 from dagtui.model.history import History
 from dagtui.model.instant import to_instant
 from dagtui.model.pipeline import Pipeline, Task
 from dagtui.model.reasons import Cause
-from dagtui.model.scenario import ManualRun, Scenario
+from dagtui.model.scenario import Choice, Forced, ManualRun, Scenario
 from dagtui.model.states import Outcome, RunState, State
 
 _MOST_PICKS = 200
@@ -25,8 +27,29 @@ _MOST_EXPLAINED = 3
 class Survey:
     def __init__(self, bench: Bench, pipeline: Pipeline) -> None:
         self.bench, self.pipeline = bench, pipeline
-        self.scenario = bench.scenario
         self.graph = Graph(pipeline)
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """The user's, with an outcome forced for each task that overruns its budget: each call costs seconds."""
+        scenario, probe = self.bench.scenario, self._probe
+        if not probe:
+            return scenario
+        assumed = (task for task in self.pipeline.tasks if task.code and probe.cell(task.task_id).assumed)
+        slow = (task for task in assumed if any(d.kind is DoubtKind.BUDGET for d in probe.doubts_of(task.task_id)))
+        forced = (
+            following(task, task.downstream) if task.kind.decides else Forced(task.task_id, Choice.SUCCESS)
+            for task in slow
+        )
+        return replace(scenario, forced=(*forced, *scenario.forced))
+
+    @cached_property
+    def _probe(self) -> Sighting | None:
+        """One run, to see what runs cost."""
+        if not any(task.code for task in self.pipeline.tasks):
+            return None
+        alone = replace(windows.only_schedule(self.bench.scenario), last_runs=0, manual_runs=(ManualRun(),))
+        return next(iter(self.sight(alone)), None)
 
     def plan(self, scenario: Scenario) -> History:
         return plan(self.bench.simulator, self.pipeline, scenario)
@@ -44,7 +67,7 @@ class Survey:
     @cached_property
     def scheduled(self) -> list[Sighting]:
         """Runs that the scheduler makes by itself, and those that the scenario asks for."""
-        most_runs = windows.affordable_runs(self.pipeline)
+        most_runs = windows.affordable_runs(self.pipeline, self._probe.outcome if self._probe else None)
         coming = self.plan(replace(windows.only_schedule(self.scenario), last_runs=1, next_runs=most_runs))
         sightings = self.sight(windows.around_now(self.scenario, coming, most_runs))
         if sightings:
@@ -62,8 +85,7 @@ class Survey:
 
     @cached_property
     def picked(self) -> list[Sighting]:
-        """Each choice of each decider that the simulation cannot call. One varies at a time, so the work is linear."""
-        return _distinct(islice(self._picks(), _MOST_PICKS))
+        return _distinct(islice(try_picks(self.graph, self.unsure), _MOST_PICKS))
 
     @cached_property
     def sightings(self) -> list[Sighting]:
@@ -71,10 +93,8 @@ class Survey:
         return _distinct([*self.scheduled, *self.manual, *self.picked])
 
     @cached_property
-    def unsure(self) -> list[Task]:
-        """The deciders whose answer is unknown or assumed."""
-        deciders = self.graph.deciders
-        return [task for task in deciders if any(seen.cell(task.task_id).assumed for seen in self.sightings)]
+    def unsure(self) -> Unsure:
+        return find_unsure(self.graph, [*self.scheduled, *self.manual])
 
     def where(self, task_id: str, *states: State) -> Iterator[Sighting]:
         return (seen for seen in self.sightings if seen.has(task_id, *states))
@@ -87,7 +107,7 @@ class Survey:
         if seen.outcome.state is not RunState.UNDECIDED:
             return seen
         made = {forced.task_id for forced in seen.scenario.forced}
-        return seen.what_if(*(following(task, task.downstream[:1]) for task in self.unsure if task.task_id not in made))
+        return seen.what_if(*first_choices(task for task in self.unsure if task.task_id not in made))
 
     @cached_property
     def closings(self) -> list[tuple[Task, Sighting]]:
@@ -101,21 +121,6 @@ class Survey:
             if all(one.reason.cause in (Cause.GATE_CLOSED, Cause.NOT_LATEST) for one in seen.instances(gate.task_id)):
                 return seen
         return passed[0].what_if(following(gate, ())) if passed else None
-
-    def _picks(self) -> Iterator[Sighting]:
-        known = [*self.scheduled, *self.manual]
-        unsure: list[Task] = []
-        for decider in self.graph.deciders:
-            task_id = decider.task_id
-            reached = next((seen for seen in known if seen.ran(task_id) and seen.cell(task_id).assumed), None)
-            if not reached and (blocked := next((seen for seen in known if seen.has(task_id, State.UNDECIDED)), None)):
-                above = tuple(doubt for task in unsure for doubt in blocked.doubts_of(task.task_id))
-                yield (reached := blocked.what_if(*self.graph.route(task_id, unsure), doubts=above))
-            if reached and reached.ran(task_id) and reached.cell(task_id).assumed:
-                unsure.append(decider)
-                for choice in choices(decider):
-                    yield (picked := reached.what_if(choice, doubts=reached.doubts_of(task_id)))
-                    known.append(picked)
 
 
 def _distinct(sightings: Iterable[Sighting]) -> list[Sighting]:

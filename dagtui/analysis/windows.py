@@ -9,18 +9,28 @@ from msgspec.structs import replace
 
 from dagtui.model.history import History
 from dagtui.model.instant import DAY, Instant, to_datetime, to_instant
-from dagtui.model.pipeline import Pipeline
+from dagtui.model.pipeline import Pipeline, TaskKind
 from dagtui.model.scenario import Scenario
+from dagtui.model.states import Outcome, State
 
 YEAR = 400 * DAY  # with room for a yearly run that falls due after its date
 SURVEY_CELLS = 20_000
 SWEEP_CELLS = 3_000_000
-_FEWEST_RUNS, _MOST_RUNS = 48, 800
+_FEWEST_RUNS, _MOST_RUNS = 8, 800
+_SPARSE_RUNS = 48  # a monthly schedule is followed for four years
+_CELLS_FOR_AN_UNKNOWN = 20  # real code that works on placeholders is that much slower than a bare task
 _AWKWARD_DAYS = ((1, 1), (1, 31), (2, 28), (3, 1), (3, 31), (5, 31), (12, 31))
 
 
-def affordable_runs(pipeline: Pipeline) -> int:
-    return min(max(SURVEY_CELLS // max(len(pipeline.tasks), 1), _FEWEST_RUNS), _MOST_RUNS)
+def affordable_runs(pipeline: Pipeline, sample: Outcome | None) -> int:
+    """Judged by one run, and never by the clock, so that the findings are the same on any machine."""
+    if all(task.kind in (TaskKind.EMPTY, TaskKind.EXTERNAL) for task in pipeline.tasks):
+        return _FEWEST_RUNS  # only a template can depend on the date, and the awkward days will show it
+    cells = zip(pipeline.tasks, sample.cells if sample else (), strict=False)
+    unsure = [task for task, cell in cells if task.code and (cell.assumed or cell.state is State.UNDECIDED)]
+    plays = 1 + 2 * sum(task.kind.decides for task in unsure)  # a run is played for each choice
+    cost = plays * (len(pipeline.tasks) + _CELLS_FOR_AN_UNKNOWN * len(unsure))
+    return min(max(SURVEY_CELLS // cost, _FEWEST_RUNS), _MOST_RUNS)
 
 
 def only_schedule(scenario: Scenario) -> Scenario:
@@ -38,19 +48,24 @@ def around_now(scenario: Scenario, coming: History, most_runs: int) -> Scenario:
     timeline = coming.timeline
     dues = timeline.dues[timeline.past :]
     in_a_year = sum(due < dues[0] + YEAR for due in dues)
-    last_runs = scenario.last_runs if scenario.since or scenario.last_runs else most_runs
-    return replace(scenario, last_runs=last_runs, next_runs=max(scenario.next_runs, in_a_year, _FEWEST_RUNS))
+    last_runs = scenario.last_runs if scenario.since or scenario.last_runs else most_runs // 2
+    return replace(
+        scenario, last_runs=last_runs, next_runs=max(scenario.next_runs, in_a_year, min(_SPARSE_RUNS, most_runs))
+    )
 
 
 def awkward_windows(scenario: Scenario, seen: History, most_runs: int) -> Iterator[Scenario]:
     """A window for each weekday, month's end and leap day that comes after the runs that were `seen`."""
-    dates = seen.timeline.logical_dates[seen.timeline.past :]
+    dates = [seen.timeline[index].key for index in range(seen.timeline.past, len(seen))]
     if len(dates) < _FEWEST_RUNS:  # the schedule has ended
         return
     runs_a_day = -(-DAY * (len(dates) - 1) // max(dates[-1] - dates[0], 1))
+    # Such a timetable may only step from run to run, so loading the file anew on that day is cheaper.
+    is_slow_to_reach = runs_a_day > 24 and not seen.pipeline.schedule.cron
     for day in awkward_days(dates[0]):
         if to_instant(day) > dates[-1]:
-            yield starting(scenario, day, min(runs_a_day, most_runs // 8))
+            window = starting(scenario, day, min(runs_a_day, most_runs // _FEWEST_RUNS))
+            yield replace(window, now=day, catchup=False) if is_slow_to_reach else window
 
 
 def awkward_days(after: Instant) -> list[datetime]:

@@ -94,6 +94,7 @@ def _horizon(side: Side, pipeline: Pipeline) -> int:
         history = plan(side.simulator, pipeline, replace(only_schedule(side.scenario), last_runs=1, next_runs=wanted))
         dues = history.timeline.dues[history.timeline.past :]
         year_end = max(history.now, pipeline.schedule.start_date or 0) + _AHEAD
+        year_end -= year_end % DAY + 1  # between two days, so that a run which moves by an hour stays in sight
         if len(dues) < wanted or dues[-1] >= year_end:
             return year_end
     return dues[-1]

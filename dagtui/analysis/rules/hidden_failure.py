@@ -25,16 +25,17 @@ def _failures(survey: Survey) -> Iterator[tuple[Task, Sighting, bool]]:
         for seen in islice(survey.where(task.task_id, State.FAILED), _MOST_TRIED):
             yield task, survey.settled(seen), True
     tolerant = [task.task_id for task in work if task.trigger_rule != "all_success"]
-    fallible = (
-        (task, trusted)
-        for task in work
-        if task.kind in (TaskKind.PYTHON, TaskKind.EXTERNAL)
-        and any(survey.graph.is_above(task.task_id, lower) for lower in tolerant)
-        and (trusted := next(survey.where(task.task_id, State.SUCCESS), None))
-        and trusted.cell(task.task_id).assumed
-    )
-    for task, seen in list(fallible)[::-1][:_MOST_TRIED]:
+    for task, seen in islice(_assumed_to_succeed(survey, survey.graph.above(*tolerant)), _MOST_TRIED):
         yield task, survey.settled(seen.what_if(Forced(task.task_id, Choice.FAIL))), False
+
+
+def _assumed_to_succeed(survey: Survey, tasks: list[Task]) -> Iterator[tuple[Task, Sighting]]:
+    """The lowest first, because they are nearest to the task that would hide their failure."""
+    for task in reversed(tasks):
+        if task.kind in (TaskKind.PYTHON, TaskKind.EXTERNAL) and not task.is_teardown:
+            seen = next(survey.where(task.task_id, State.SUCCESS), None)
+            if seen and seen.cell(task.task_id).assumed:
+                yield task, seen
 
 
 def _hidden(survey: Survey, task: Task, seen: Sighting, is_real: bool) -> Problem | None:

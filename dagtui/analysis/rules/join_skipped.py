@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from dagtui.analysis.graph import following
+from dagtui.analysis.graph import first_choices, following
 from dagtui.analysis.rules.problem import Problem
 from dagtui.analysis.sighting import Sighting
-from dagtui.analysis.steering import doubts_about
 from dagtui.analysis.survey import Survey
 from dagtui.model.pipeline import Task, TaskKind
 from dagtui.model.states import State
@@ -19,7 +18,7 @@ def find(survey: Survey) -> Iterator[Problem]:
             'Give it trigger_rule="none_failed_min_one_success".',
             seen,
             join,
-            doubts=doubts_about(survey, branch),  # it might take several sides at once
+            doubts=survey.unsure[branch][1] if branch in survey.unsure else (),  # it might take several sides at once
         )
 
 
@@ -48,7 +47,8 @@ def _joins_sides(survey: Survey, join: Task, branch: Task) -> bool:
 def _skipped_on_each_side(survey: Survey, join: Task, branch: Task) -> Sighting | None:
     graph = survey.graph
     # With every side of every branch taken, the join must run: then this branch alone is to blame.
-    widest = survey.sightings[0].what_if(*graph.route(join.task_id, graph.deciders, every_side=True))
+    route = graph.route(join.task_id, graph.deciders, every_side=True)
+    widest = survey.sightings[0].what_if(*first_choices(survey.unsure), *route)
     if not widest.ran(join.task_id):
         return None
     for side in graph.sides(branch, join.task_id):

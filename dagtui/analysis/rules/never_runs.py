@@ -14,7 +14,7 @@ from dagtui.analysis.survey import Survey
 from dagtui.drawing.text import counted, listed
 from dagtui.model.doubts import Doubt, InputStatus
 from dagtui.model.history import History
-from dagtui.model.instant import to_datetime
+from dagtui.model.instant import DAY, to_datetime
 from dagtui.model.pipeline import Task, TaskKind
 from dagtui.model.reasons import Cause
 from dagtui.model.states import RunType, State
@@ -30,7 +30,9 @@ def find(survey: Survey) -> Iterator[Problem]:
     if not any(seen.run.run_type is RunType.SCHEDULED for seen in survey.scheduled):
         yield from _idle_schedule(survey)
         return
-    suspects, swept = _sweep(survey, list(_suspects(survey)))
+    suspects = list(_suspects(survey))
+    joins = [join for join, _, _ in skipped_joins(survey)] if suspects else []  # they have a rule of their own
+    suspects, swept = _sweep(survey, [suspect for suspect in suspects if suspect[0] not in joins])
     # A setting that the file read on loading may reach the decider in ways that we cannot follow.
     doubts = tuple(Doubt(read.kind, read.name) for read in survey.pipeline.inputs if read.status is InputStatus.UNSET)
     for task, seen, deciders in suspects:
@@ -44,7 +46,7 @@ def find(survey: Survey) -> Iterator[Problem]:
 
 def _idle_schedule(survey: Survey) -> Iterator[Problem]:
     scenario = replace(windows.only_schedule(survey.scenario), last_runs=1, next_runs=1)
-    if survey.pipeline.tasks and not len(survey.plan(scenario)):
+    if survey.pipeline.tasks and not survey.pipeline.partial and not len(survey.plan(scenario)):
         message = f"No task ever runs: the schedule {survey.pipeline.schedule.summary} makes no run, now or later."
         yield Problem(message, "Correct the schedule, start_date or end_date.", Planned(scenario, None))
 
@@ -52,17 +54,17 @@ def _idle_schedule(survey: Survey) -> Iterator[Problem]:
 def _suspects(survey: Survey) -> Iterator[Suspect]:
     """The topmost tasks that are always skipped, by decisions that hang on nothing but the date."""
     sightings = [seen for seen in survey.sightings if seen.run.run_type is RunType.SCHEDULED]
-    unreached = {join.task_id for join, _, _ in skipped_joins(survey)}
+    unreached: set[str] = set()
     for task in survey.pipeline.tasks:
         skipping = [seen for seen in sightings if seen.has(task.task_id, State.SKIPPED)]
-        if not skipping or task.task_id in unreached or any(seen.ran(task.task_id) for seen in sightings):
+        if not skipping or any(seen.ran(task.task_id) for seen in sightings):
             continue
         if unreached.isdisjoint(task.upstream):
             closest = max(skipping, key=lambda seen: sum(map(seen.ran, task.upstream)))
             deciders = _blamed(survey, closest, task)
             if deciders == [task]:  # it starts, and skips itself
                 continue
-            if deciders and not any(is_steered(survey, decider) for decider in deciders):
+            if deciders and not any(one in survey.unsure or is_steered(survey, one) for one in deciders):
                 yield task, closest, deciders
         unreached.add(task.task_id)
 
@@ -90,9 +92,8 @@ def _sweep(survey: Survey, suspects: list[Suspect]) -> tuple[list[Suspect], list
     """Plays the whole calendar, with each open decision going every way, until no suspect is left."""
     if not suspects:
         return [], []
-    blamed = {decider.task_id for _, _, deciders in suspects for decider in deciders}
     free = [task for task in survey.graph.deciders if task in survey.unsure or is_steered(survey, task)]
-    forced = (following(task, task.downstream) for task in free if task.task_id not in blamed)
+    forced = (following(task, task.downstream) for task in free)
     scenario = replace(survey.scenario, forced=(*forced, *survey.scenario.forced))
     swept = []
     for window in windows.sweep_windows(scenario, survey.scheduled[0].history):
@@ -103,7 +104,16 @@ def _sweep(survey: Survey, suspects: list[Suspect]) -> tuple[list[Suspect], list
             if not suspects or history.halt:
                 return [], []
         swept.append(history)
-    return (suspects, swept) if swept else ([], [])
+    return (suspects, swept) if swept and _is_long_enough(survey, swept[0]) else ([], [])
+
+
+def _is_long_enough(survey: Survey, history: History) -> bool:
+    """Whether it holds a year of coming runs, or else all that there will be."""
+    coming = history.timeline.dues[history.timeline.past :]
+    if coming and coming[-1] - coming[0] >= 366 * DAY:
+        return True
+    further = replace(windows.only_schedule(survey.scenario), last_runs=0, next_runs=len(coming) + 1)
+    return len(survey.plan(further)) <= len(coming)
 
 
 def _stays_skipped(suspect: Suspect, history: History, first_outcome: int) -> bool:
