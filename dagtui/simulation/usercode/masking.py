@@ -10,8 +10,13 @@ _SHORTEST_SECRET = 4  # shorter ones would match ordinary words and numbers in a
 class Masker:
     def __init__(self) -> None:
         self._secrets: list[str] = []  # longest first, as one may hold another
+        self._learnt: dict[str, str] = {}
 
     def learn(self, name: str, value: object) -> None:
+        if isinstance(value, str):
+            if self._learnt.get(name) is value:  # a task may read it in every run
+                return
+            self._learnt[name] = value
         for secret in secrets_in(name, value):
             self.add(secret)
 

@@ -71,7 +71,7 @@ class Watch:
         return settled
 
     def interrupt(self, kind: DoubtKind, name: str) -> NoReturn:
-        doubt = Doubt(kind, name, user_source())
+        doubt = Doubt(kind, world.mask(name), user_source())
         self.note(doubt, spoils=True)
         raise Interrupted(doubt)
 

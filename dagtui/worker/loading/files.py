@@ -93,7 +93,7 @@ def _is_in_own_folder(path: str) -> bool:
 def _missing(path: str, asker: FrameType) -> Doubt:
     doubt = first_doubt(path)
     if doubt is None:
-        doubt = Doubt(DoubtKind.FILE, path.removeprefix(f"{tempfile.gettempdir()}/"), source_of(asker))
+        doubt = Doubt(DoubtKind.FILE, world.mask(path.removeprefix(f"{tempfile.gettempdir()}/")), source_of(asker))
         world.note_input(doubt.kind, doubt.name, InputStatus.UNKNOWN)
     if world.loading:
         world.trail.was_observed = True
