@@ -56,6 +56,7 @@ class Profile:
     context_keys: frozenset[str]
     dated_context_keys: frozenset[str]  # missing from a run with no logical date
     lazy_context_keys: frozenset[str]  # proxies, so never `is None`
+    has_asset_state_store: bool  # in the context of a task with inlets or outlets
     run_id_uses_due_time: bool
     tasks_see_database: bool
     skipping_ends_the_task: bool
@@ -102,6 +103,7 @@ PROFILES = {
         context_keys=_COMMON_CONTEXT | _CONTEXT_2,
         dated_context_keys=_DATED_CONTEXT,
         lazy_context_keys=frozenset(),
+        has_asset_state_store=False,
         run_id_uses_due_time=False,
         tasks_see_database=True,
         skipping_ends_the_task=False,
@@ -149,6 +151,7 @@ PROFILES = {
         context_keys=_COMMON_CONTEXT | _CONTEXT_3,
         dated_context_keys=_DATED_CONTEXT,
         lazy_context_keys=frozenset(key for key in _COMMON_CONTEXT | _DATED_CONTEXT if key.startswith("prev_")),
+        has_asset_state_store=True,
         run_id_uses_due_time=True,
         tasks_see_database=False,
         skipping_ends_the_task=True,

@@ -29,6 +29,10 @@ def as_timedelta(value: Any) -> Any:
     return timedelta(seconds=value) if isinstance(value, int | float) else value
 
 
+def as_list(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple | set) else [value]
+
+
 def refuse_unknown_arguments(owner: str, names: Collection[str], fixes: dict[str, str]) -> None:
     for name in sorted(names):
         if name in fixes:

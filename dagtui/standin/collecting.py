@@ -152,7 +152,7 @@ def _node(operator: BaseOperator, *, is_mapped_over: bool) -> Node:
             (operator.max_active_tis_per_dag, operator.max_active_tis_per_dagrun, operator.task_concurrency)
         ),
         extra_context_keys=frozenset(
-            ["loop"] * bool(loop) + ["asset_state_store"] * (has_assets and profile.has_loops)
+            ["loop"] * bool(loop) + ["asset_state_store"] * (has_assets and profile.has_asset_state_store)
         ),
     )
 

@@ -12,7 +12,7 @@ from dagtui.standin.group_decorator import LoopDecision, task_group
 from dagtui.standin.groups import TaskGroup
 from dagtui.standin.identifiers import DuplicateTaskIdFound
 from dagtui.standin.logs import LoggingMixin
-from dagtui.standin.operators import deciders, external, python, sensors
+from dagtui.standin.operators import deciders, external, latest_only, python, sensors, time_branches, time_sensors
 from dagtui.standin.operators.base import BaseOperator
 from dagtui.standin.operators.decorated import DecoratedOperator
 from dagtui.standin.operators.mapped import MappedOperator
@@ -57,16 +57,16 @@ _SENSING = _named(sensors.BaseSensorOperator, sensors.PokeReturnValue) | {"poke_
 _RETRYING = {name: each for name, each in vars(retry_policies).items() if "Retry" in name}
 _EMPTY: Names = {"EmptyOperator": python.EmptyOperator}
 _DUMMY: Names = {"DummyOperator": type("DummyOperator", (python.EmptyOperator,), {"__module__": __name__})}
-_CORE_LATEST: Names = {"LatestOnlyOperator": deciders.CoreLatestOnlyOperator}
-_TIME_SENSORS = _named(sensors.TimeSensor, sensors.TimeSensorAsync)
+_CORE_LATEST: Names = {"LatestOnlyOperator": latest_only.CoreLatestOnlyOperator}
+_TIME_SENSORS = _named(time_sensors.TimeSensor, time_sensors.TimeSensorAsync)
 
 # By module name: under `airflow.providers.standard`, and under `airflow` itself.
 _STANDARD: dict[str, Names] = {
     "operators.bash": _named(external.BashOperator),
     "operators.branch": _BRANCHING,
-    "operators.datetime": _named(deciders.BranchDateTimeOperator),
+    "operators.datetime": _named(time_branches.BranchDateTimeOperator),
     "operators.empty": _EMPTY,
-    "operators.latest_only": _named(deciders.LatestOnlyOperator),
+    "operators.latest_only": _named(latest_only.LatestOnlyOperator),
     "operators.python": _named(
         python.PythonOperator,
         python.PythonVirtualenvOperator,
@@ -78,13 +78,15 @@ _STANDARD: dict[str, Names] = {
         deciders.ShortCircuitOperator,
     ),
     "operators.trigger_dagrun": _named(external.TriggerDagRunOperator),
-    "operators.weekday": _named(deciders.BranchDayOfWeekOperator),
-    "sensors.date_time": _named(sensors.DateTimeSensor, sensors.DateTimeSensorAsync),
+    "operators.weekday": _named(time_branches.BranchDayOfWeekOperator),
+    "sensors.date_time": _named(time_sensors.DateTimeSensor, time_sensors.DateTimeSensorAsync),
     "sensors.external_task": _named(external.ExternalTaskSensor),
     "sensors.python": _named(sensors.PythonSensor),
-    "sensors.time_delta": _named(sensors.TimeDeltaSensor, sensors.TimeDeltaSensorAsync, sensors.WaitSensor),
-    "sensors.weekday": _named(sensors.DayOfWeekSensor),
-    "triggers.temporal": _named(sensors.DateTimeTrigger, sensors.TimeDeltaTrigger),
+    "sensors.time_delta": _named(
+        time_sensors.TimeDeltaSensor, time_sensors.TimeDeltaSensorAsync, time_sensors.WaitSensor
+    ),
+    "sensors.weekday": _named(time_sensors.DayOfWeekSensor),
+    "triggers.temporal": _named(time_sensors.DateTimeTrigger, time_sensors.TimeDeltaTrigger),
 }
 OLD_MODULES = {
     "operators.bash_operator": "operators.bash",
@@ -170,7 +172,7 @@ EXPORTS: list[dict[str, Names]] = [
         "2:airflow.operators.sensors": _OLD_NAMES,
         "2:airflow.sensors": _OLD_NAMES,
         "2:airflow.sensors.base_sensor_operator": _SENSING,
-        "2:airflow.sensors.date_time": {"DateTimeSensor": sensors.CoreDateTimeSensor},
+        "2:airflow.sensors.date_time": {"DateTimeSensor": time_sensors.CoreDateTimeSensor},
         "2:airflow.utils": {"apply_defaults": _unchanged},
         "2:airflow.utils.decorators": {"apply_defaults": _unchanged},
         "2:airflow.utils.helpers": _CHAINS,

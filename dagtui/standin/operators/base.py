@@ -1,28 +1,34 @@
-"""`BaseOperator`: a task's settings and its edges."""
+"""`BaseOperator`: a task's settings, and the methods that its work is made of."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from dagtui.model.pipeline import TaskKind
 from dagtui.simulation.execution.signals import AirflowException, TaskDeferred
 from dagtui.simulation.params import ParamsDict
-from dagtui.simulation.scheduler.trigger_rules import TEARDOWN_RULE
 from dagtui.simulation.usercode.frames import user_source
 from dagtui.simulation.usercode.unknown import first_doubt
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import performing
-from dagtui.standin.arguments import as_timedelta, known_or, refuse_unknown_arguments, setting, with_default_args
+from dagtui.standin.arguments import (
+    as_list,
+    as_timedelta,
+    known_or,
+    refuse_unknown_arguments,
+    setting,
+    with_default_args,
+)
 from dagtui.standin.dag import DAG, known_mapping
 from dagtui.standin.dates import convert_to_utc
 from dagtui.standin.identifiers import checked_id
 from dagtui.standin.logs import LoggingMixin
+from dagtui.standin.operators.placed import PlacedTask
 from dagtui.standin.scopes import scopes
 from dagtui.standin.setups import SetupScope
-from dagtui.standin.wiring import Linkable
 from dagtui.standin.xcom_args import PlainXComArg, references
 
 if TYPE_CHECKING:
@@ -50,16 +56,15 @@ BASE_ARGUMENTS = _DECIDING_ARGUMENTS | _TIMING_ARGUMENTS | _KEPT_ARGUMENTS
 _OLD_RULE_NAMES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
 
 
-class BaseOperator(LoggingMixin, Linkable):
+class BaseOperator(LoggingMixin, PlacedTask):
     template_fields: Sequence[str] = ()
     template_ext: Sequence[str] = ()
     template_fields_renderers: ClassVar[dict[str, str]] = {}
     operator_extra_links: Any = ()
     ui_color = "#fff"
 
-    trigger_rule = "all_success"
     depends_on_past = wait_for_downstream = wait_for_past_depends_before_skipping = False
-    is_setup = is_teardown = on_failure_fail_dagrun = multiple_outputs = False
+    multiple_outputs = False
     do_xcom_push = True
     retries = 0
     retry_delay = timedelta(minutes=5)
@@ -70,7 +75,6 @@ class BaseOperator(LoggingMixin, Linkable):
     max_retry_delay: timedelta | None = None
     execution_timeout: timedelta | None = None
     map_index_template: str | None = None
-    task_group: TaskGroup | None = None
     retry_policy: Any = None
     ignore_first_depends_on_past = render_template_as_native_obj = None
     max_active_tis_per_dag = max_active_tis_per_dagrun = task_concurrency = None
@@ -78,7 +82,6 @@ class BaseOperator(LoggingMixin, Linkable):
     doc = doc_md = email = executor_config = run_as_user = sla = None
 
     _kind: TaskKind = TaskKind.PYTHON
-    _dag: DAG | None = None
     _expansion: Expansion | None = None
     _instance_of: BaseOperator | None = None  # the mapped task that this is one instance of
     _pre_execute_hook: Any = None
@@ -108,8 +111,8 @@ class BaseOperator(LoggingMixin, Linkable):
         prefix = group.child_id("") if group else ""
         self.task_id = prefix + checked_id(task_id, "task id", dag._taken_ids if dag else (), prefix)
         self.task_group = group
-        self.upstream_task_ids: set[str] = set()
-        self.downstream_task_ids: set[str] = set()
+        self.upstream_task_ids = set()
+        self.downstream_task_ids = set()
         self._source = self._wired_at = user_source()
         if dag:
             dag.add_task(self)
@@ -126,7 +129,7 @@ class BaseOperator(LoggingMixin, Linkable):
                 vars(self)[f"_{name}_hook" if name in ("pre_execute", "post_execute") else name] = value
         dag = self._placement[0]
         self.params = ParamsDict(known_mapping(dag and dag.params) | known_mapping(arguments.get("params")))
-        self.inlets, self.outlets = (_as_list(arguments.get(name)) for name in ("inlets", "outlets"))
+        self.inlets, self.outlets = (as_list(arguments.get(name)) for name in ("inlets", "outlets"))
         self.start_date, self.end_date = convert_to_utc(self.start_date), convert_to_utc(self.end_date)
         self.retries, self.retry_delay = int(self.retries), as_timedelta(self.retry_delay)
         self.max_retry_delay = as_timedelta(self.max_retry_delay)
@@ -144,24 +147,6 @@ class BaseOperator(LoggingMixin, Linkable):
 
         return Partial(cls, arguments)
 
-    # Its place in the graph
-
-    @property
-    def dag(self) -> DAG:
-        if self._dag is None:
-            raise AirflowException(f"the task {self.task_id!r} is in no DAG yet")
-        return self._dag
-
-    @dag.setter
-    def dag(self, dag: DAG) -> None:
-        dag.add_task(self)
-
-    def has_dag(self) -> bool:
-        return self._dag is not None
-
-    def get_dag(self) -> DAG | None:
-        return self._dag
-
     @property
     def dag_id(self) -> str:
         return self._dag.dag_id if self._dag else f"adhoc_{self.owner}"
@@ -175,33 +160,8 @@ class BaseOperator(LoggingMixin, Linkable):
         return getattr(type(self), "custom_operator_name", self.task_type)
 
     @property
-    def node_id(self) -> str:
-        return self.task_id
-
-    @property
-    def label(self) -> str:
-        return self.task_id.removeprefix(self.task_group.child_id("") if self.task_group else "")
-
-    @property
     def output(self) -> PlainXComArg:
         return PlainXComArg(self)
-
-    @property
-    def roots(self) -> Sequence[BaseOperator]:
-        return [self]
-
-    leaves = roots
-
-    def _add_child(self, child: BaseOperator, label: str | None = None) -> None:
-        dag = self._dag or child._dag
-        if dag is None or child._dag not in (None, dag):
-            raise AirflowException(f"an edge from {self.task_id!r} to {child.task_id!r} needs both in one DAG")
-        dag.add_tasks((self, child))
-        self.downstream_task_ids.add(child.task_id)
-        child.upstream_task_ids.add(self.task_id)
-        child._wired_at = user_source() or child._wired_at
-        if label is not None:
-            dag._edge_labels[self.task_id, child.task_id] = str(label)
 
     def _follow_references(self) -> None:
         """A task comes after each task whose result it is given."""
@@ -211,50 +171,11 @@ class BaseOperator(LoggingMixin, Linkable):
     def _given_values(self) -> list[Any]:
         return [getattr(self, field, None) for field in self.template_fields]
 
-    def get_direct_relative_ids(self, upstream: bool = False) -> set[str]:
-        return self.upstream_task_ids if upstream else self.downstream_task_ids
-
-    def get_direct_relatives(self, upstream: bool = False) -> list[BaseOperator]:
-        return [self.dag.task_dict[task_id] for task_id in sorted(self.get_direct_relative_ids(upstream))]
-
-    def get_flat_relative_ids(self, upstream: bool = False) -> set[str]:
-        found: set[str] = set()
-        ring = self.get_direct_relative_ids(upstream)
-        while ring := ring - found:
-            found |= ring
-            ring = set().union(*(self.dag.task_dict[each].get_direct_relative_ids(upstream) for each in ring))
-        return found
-
-    def get_flat_relatives(self, upstream: bool = False) -> list[BaseOperator]:
-        return [self.dag.task_dict[task_id] for task_id in sorted(self.get_flat_relative_ids(upstream))]
-
-    @property
-    def upstream_list(self) -> list[BaseOperator]:
-        return self.get_direct_relatives(upstream=True)
-
-    @property
-    def downstream_list(self) -> list[BaseOperator]:
-        return self.get_direct_relatives()
-
-    def as_setup(self) -> Self:
-        self.is_setup = True
-        return self
-
-    def as_teardown(self, *, setups: Any = None, on_failure_fail_dagrun: bool | None = None) -> Self:
-        self.is_teardown, self.trigger_rule = True, TEARDOWN_RULE
-        if on_failure_fail_dagrun is not None:
-            self.on_failure_fail_dagrun = on_failure_fail_dagrun
-        for setup in _as_list(setups):
-            (setup.as_setup() if hasattr(setup, "as_setup") else setup) >> self  # a group only gets the edge
-        return self
-
     def __enter__(self) -> SetupScope:
         return SetupScope([self]).open()
 
     def __exit__(self, *_: object) -> None:
         SetupScope.close()
-
-    # Its work
 
     def execute(self, context: Any) -> Any:
         raise NotImplementedError(f"{self.task_type} has no execute method")
@@ -309,7 +230,3 @@ def checked_rule(rule: Any) -> str:
         fix = f"use {_OLD_RULE_NAMES.get(name) or 'one of ' + ', '.join(profile.trigger_rules)}"
         raise AirflowException(f"Airflow {profile.major} has no trigger rule {name!r}: {fix}")
     return name
-
-
-def _as_list(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple | set) else [value]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Sequence
 from typing import Any
 
-from dagtui.model.instant import DAY, SECOND, Instant, to_datetime, to_instant, to_span
+from dagtui.model.instant import DAY, SECOND, to_datetime
 from dagtui.model.pipeline import TaskKind
 from dagtui.model.reasons import Cause
 from dagtui.simulation.execution.signals import (
@@ -17,12 +16,10 @@ from dagtui.simulation.execution.signals import (
     AirflowSkipException,
     AirflowTaskTimeout,
 )
-from dagtui.simulation.execution.unknowns import needed
 from dagtui.simulation.usercode.clock import clock
 from dagtui.simulation.usercode.unknown import first_doubt
 from dagtui.simulation.usercode.watch import watch
 from dagtui.standin.arguments import as_timedelta, known_or, setting
-from dagtui.standin.dates import WeekDay, coerce_datetime, parse
 from dagtui.standin.operators.base import BaseOperator
 from dagtui.standin.operators.python import PythonOperator
 
@@ -120,144 +117,3 @@ class BaseSensorOperator(BaseOperator):
 class PythonSensor(BaseSensorOperator, PythonOperator):
     def poke(self, context: Any) -> Any:
         return self._call(context)
-
-
-class _UntilSensor(BaseSensorOperator):
-    """Waits for a moment that it can name, so the pokes before it need not be made."""
-
-    _always_defers = False
-
-    def __init__(
-        self,
-        *,
-        deferrable: bool = False,
-        start_from_trigger: bool = False,
-        end_from_trigger: bool = False,
-        trigger_kwargs: Any = None,
-        **kwargs: Any,
-    ) -> None:
-        super().__init__(**kwargs)
-        self.deferrable = self._always_defers or known_or(deferrable, False)
-        if self.deferrable:  # it gives way to other tasks, and wakes on time
-            self.mode, self.poke_interval = "reschedule", 1
-
-    def _target(self, context: Any) -> Instant:
-        raise NotImplementedError
-
-    def poke(self, context: Any) -> bool:
-        return clock.now >= self._target(context)
-
-    def _pause(self, context: Any, pokes: int, left: int) -> int:
-        interval = super()._pause(context, pokes, left)
-        if self.exponential_backoff or self._is_users_class:
-            return interval
-        return max(-(-min(self._target(context) - clock.now, left) // interval), 1) * interval
-
-
-class TimeSensor(_UntilSensor):
-    def __init__(self, *, target_time: dt.time, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.target_time = target_time
-
-    def _target(self, context: Any) -> Instant:
-        """Today's, in the DAG's zone, whatever the run's date."""
-        today = to_datetime(clock.now).astimezone(self.dag.timezone)
-        target = dt.datetime.combine(today, needed(self.target_time), None)
-        return to_instant(coerce_datetime(target, self.dag.timezone))
-
-
-class TimeDeltaSensor(_UntilSensor):
-    template_fields: Sequence[str] = ("delta",)
-
-    def __init__(self, *, delta: Any, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.delta = delta
-
-    def _target(self, context: Any) -> Instant:
-        run = context["ti"]._run.run
-        return to_instant(to_datetime(run.due if run.end is None else run.end) + _duration(self.delta))
-
-
-def _duration(value: Any) -> Any:
-    return dt.timedelta(minutes=int(value)) if isinstance(needed(value), str | int) else value
-
-
-class DateTimeSensor(_UntilSensor):
-    template_fields: Sequence[str] = ("target_time",)
-
-    def __init__(self, *, target_time: Any, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.target_time = target_time
-
-    def _target(self, context: Any) -> Instant:
-        target = needed(self.target_time)
-        return to_instant(parse(target) if isinstance(target, str) else coerce_datetime(target))
-
-
-class CoreDateTimeSensor(DateTimeSensor):
-    """Airflow 2's own takes only text from a template, so it fails in a DAG that renders native objects."""
-
-    custom_operator_name = "DateTimeSensor"
-
-    def __init__(self, *, target_time: Any, **kwargs: Any) -> None:
-        text = target_time.isoformat() if isinstance(target_time, dt.datetime) else target_time
-        super().__init__(target_time=text, **kwargs)
-
-    def _target(self, context: Any) -> Instant:
-        if not isinstance(needed(self.target_time), str):
-            raise TypeError(f"target_time was rendered as a {type(self.target_time).__name__}, not as text")
-        return super()._target(context)
-
-
-class TimeSensorAsync(TimeSensor):
-    _always_defers = True
-
-
-class TimeDeltaSensorAsync(TimeDeltaSensor):
-    _always_defers = True
-
-
-class DateTimeSensorAsync(DateTimeSensor):
-    _always_defers = True
-
-
-class WaitSensor(BaseSensorOperator):
-    template_fields: Sequence[str] = ("time_to_wait",)
-
-    def __init__(self, time_to_wait: Any, deferrable: bool = False, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.time_to_wait = time_to_wait
-
-    def execute(self, context: Any) -> None:
-        clock.sleep(_duration(self.time_to_wait).total_seconds())
-
-
-class DayOfWeekSensor(_UntilSensor):
-    def __init__(
-        self, *, week_day: Any, use_task_logical_date: bool = False, use_task_execution_day: bool = False, **kwargs: Any
-    ) -> None:
-        super().__init__(**kwargs)
-        self.week_day = week_day
-        self.use_task_logical_date = use_task_logical_date or use_task_execution_day
-        self._days = WeekDay.validate_week_day(week_day)
-
-    def _target(self, context: Any) -> Instant:
-        """Days are UTC's. A run's date never changes, so the wrong one waits for ever."""
-        seen = context["ti"]._run.key if self.use_task_logical_date else clock.now
-        if to_datetime(seen).isoweekday() in self._days:
-            return clock.now
-        return clock.now + round(self.timeout * SECOND) + 1 if self.use_task_logical_date else seen - seen % DAY + DAY
-
-
-class DateTimeTrigger:
-    def __init__(self, moment: dt.datetime, *, end_from_trigger: bool = False) -> None:
-        self.moment = moment
-
-    def _fire(self) -> dt.datetime:
-        clock.sleep(max(to_instant(self.moment) - clock.now, 0) / SECOND)
-        return self.moment
-
-
-class TimeDeltaTrigger(DateTimeTrigger):
-    def __init__(self, delta: dt.timedelta, *, end_from_trigger: bool = False) -> None:
-        super().__init__(to_datetime(clock.now + to_span(delta)))
