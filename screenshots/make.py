@@ -11,6 +11,7 @@ from tests.tui.driving import NOW, PIPELINES, SAMPLES, User, exploring
 FOLDER = Path(__file__).parent
 SIZE = (124, 30)
 FONTS = '"DejaVu Sans Mono", Menlo, Consolas, monospace'
+_UNSEEN = r'<defs>.*?</defs>| clip-path="[^"]*"|<text [^>]*>(&#160;|\s)*</text>'
 
 # Keys, and the seconds for which the screen that they lead to stays.
 FILM = [
@@ -29,6 +30,7 @@ def picture(user: User) -> str:
     svg = user.app.export_screenshot(simplify=True)
     svg = re.sub(r"@font-face\s*{.*?}|<!--.*?-->", "", svg, flags=re.DOTALL).replace("Fira Code, monospace", FONTS)
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ').replace("font-size: 20px", "font-size: 20.26px")
+    svg = re.sub(_UNSEEN, "", svg, flags=re.DOTALL)
     if str(SAMPLES.parent) in svg:
         raise ValueError("A picture shows a path of this machine.")
     return re.sub(r"\n\s*", "\n", svg)
@@ -62,7 +64,7 @@ async def make() -> dict[str, str]:
     async with exploring(SAMPLES, "hourly_dag", Scenario(now=NOW), SIZE) as user:
         await user.press("N", "-", "-", "-")
         pictures["zoomed"] = picture(user)
-    async with exploring(PIPELINES / "warehouse.py", size=(SIZE[0], 40)) as user:
+    async with exploring(PIPELINES / "warehouse.py", size=(SIZE[0], 48)) as user:
         await user.choose("/", "report")
         await user.press("T")
         pictures["light"] = picture(user)

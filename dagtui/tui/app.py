@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+import sys
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -28,6 +30,8 @@ def run_explorer(
 ) -> None:
     """A visitor gets no editor, saving, screenshots or suspending, and a smaller limit on runs."""
     start_early()
+    gc.set_threshold(100_000)  # starting up makes many objects and little garbage
+    sys.setswitchinterval(0.001)  # so that a key gets its turn soon, while a thread lays out a graph
 
     from dagtui.tui.background.crew import Crew
     from dagtui.tui.state.session import Setup

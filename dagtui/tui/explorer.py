@@ -1,7 +1,10 @@
 """The Textual app."""
 
+import asyncio
 import os
+import signal
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from rich.segment import Segment
@@ -20,6 +23,7 @@ from dagtui.tui.background.crew import Crew
 from dagtui.tui.frugal import FrugalDriver
 from dagtui.tui.workbench import Workbench
 
+_TERMINATED = 128 + signal.SIGTERM
 _ASCII_SHAPES = str.maketrans("╭╮╰╯─━│┊└▸▶‖↑↓✔▁▂▃▄▅▆▇", "++++-=|:`>>=^v+       ")
 
 
@@ -35,7 +39,10 @@ class Explorer(App[None], inherit_bindings=False):
     TITLE = "dagtui"
     CSS_PATH = "explorer.tcss"
     ENABLE_COMMAND_PALETTE = False  # ours is built from the table of actions, which knows what visitors may do
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", priority=True),
+        Binding("ctrl+l", "redraw"),
+    ]
 
     def __init__(self, crew: Crew) -> None:
         super().__init__()
@@ -64,9 +71,17 @@ class Explorer(App[None], inherit_bindings=False):
                 return
         await super().on_event(event)
 
-    def on_resize(self, event: events.Resize) -> None:
+    def on_resize(self) -> None:
         if isinstance(self._driver, FrugalDriver):
             self._driver.forget()
+
+    def action_redraw(self) -> None:
+        self.on_resize()
+        self.screen.refresh()
+
+    def on_mount(self) -> None:
+        if not self.is_headless:  # asked to end, it still restores the terminal
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, partial(self.exit, return_code=_TERMINATED))
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         """Textual's answer to NO_COLOR is shades of grey, which are still colours."""

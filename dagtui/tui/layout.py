@@ -44,14 +44,15 @@ def arrange(session: Session, canvases: Mapping[type[Canvas], Canvas], upper: Wi
     elif screen.width < _WIDTH_FOR_TWO_PANES:
         shown.remove(DetailsPane.NAME if view.pane == GraphPane.NAME else GraphPane.NAME)
     _set(upper, any(pane.NAME in shown for pane in UPPER_PANES), None)
-    for canvas in canvases.values():
-        is_pane = isinstance(canvas, Pane)
-        _set(
-            canvas,
-            not isinstance(canvas, Pane) or canvas.NAME in shown,
-            None if alone and is_pane else canvas.wanted_height(screen),
-        )
-        canvas.set_class(alone or screen.width < _WIDTH_FOR_TWO_PANES, "-alone")
+    bars = [canvas for canvas in canvases.values() if not isinstance(canvas, Pane)]
+    heights = [bar.wanted_height(screen) for bar in bars]
+    for bar, height in zip(bars, heights, strict=True):
+        _set(bar, True, height)
+    room = screen.with_height(screen.height - sum(filter(None, heights)))
+    for pane in canvases.values():
+        if isinstance(pane, Pane):
+            _set(pane, pane.NAME in shown, None if alone else pane.wanted_height(room))
+            pane.set_class(alone or screen.width < _WIDTH_FOR_TWO_PANES, "-alone")
 
 
 def _set(widget: Widget, shown: bool, height: int | None) -> None:

@@ -8,13 +8,21 @@ from rich._wrap import divide_line
 from rich.segment import Segment
 from rich.style import Style
 
+from dagtui.drawing.text import plain, shorten
+
 Line: TypeAlias = list[Segment]
 
+_LONGEST_NAME = 40
 _SPACE = Segment(" ")
 
 
 def span(text: str, style: Style | None = None) -> Segment:
     return Segment(text, style)
+
+
+def brief(name: str) -> str:
+    """An id within a sentence. Those in nested groups can be longer than the screen."""
+    return shorten(plain(name), _LONGEST_NAME)
 
 
 def width_of(line: Line) -> int:

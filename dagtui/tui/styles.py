@@ -16,6 +16,7 @@ WARNING = Style(color=glyphs.ORANGE)
 WHAT_IF = Style(color=glyphs.PURPLE)
 CHANGED = Style(reverse=True)
 SELECTED = Style(color=glyphs.BLUE, bold=True, reverse=True)
+NARROW_CURSOR = Style(color="#ffffff", bgcolor=glyphs.BLUE)  # reversed, a short bar would read as a tall one
 FRAME = MUTED + FAINT
 FOCUSED_FRAME = Style(color=glyphs.BLUE)
 MATCH = Style(bold=True, underline=True)
@@ -28,6 +29,8 @@ CODE = {
     "Name.Function": Style(color=glyphs.BLUE),
     "Operator.Word": Style(color=glyphs.PURPLE),
 }
+DARK_THEME, LIGHT_THEME = "textual-dark", "dagtui-light"
+LIGHT_COLOURS = {"primary": glyphs.BLUE, "background": "#ffffff", "surface": "#f0f2f5", "foreground": "#1f2328"}
 
 
 def badge(style: Style) -> Style:

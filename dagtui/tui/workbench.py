@@ -3,7 +3,7 @@
 import subprocess
 from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import events
 from textual.app import ComposeResult, SuspendNotSupported
@@ -11,9 +11,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.keys import _character_to_key
 from textual.screen import Screen
+from textual.theme import Theme
 from textual.timer import Timer
 
 from dagtui.model.errors import DagtuiError, UsageError
+from dagtui.tui import styles
 from dagtui.tui.actions.table import ALL_ACTIONS, allowed
 from dagtui.tui.background.crew import Crew
 from dagtui.tui.desk import Act, Field, Option
@@ -130,7 +132,9 @@ class Workbench(Screen[None]):
             self.app.exit()
 
     def switch_theme(self) -> None:
-        self.app.action_toggle_dark()
+        colours: dict[str, Any] = styles.LIGHT_COLOURS
+        self.app.register_theme(Theme(styles.LIGHT_THEME, dark=False, **colours))
+        self.app.theme = styles.LIGHT_THEME if self.app.current_theme.dark else styles.DARK_THEME
 
     def run_program(self, command: list[str]) -> None:
         failure = None

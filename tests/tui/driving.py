@@ -84,7 +84,7 @@ class User:
         await self.press("enter")
 
     async def fill(self, text):
-        await self.tap("backspace", *text)
+        await self.tap("end", "ctrl+u", *text)
 
     async def choose(self, key, text):
         await self.tap(key, *text, "enter")
@@ -95,8 +95,11 @@ class User:
         await self.settle()
 
     async def click_at(self, x, y):
-        for kind in (events.MouseDown, events.MouseUp):
-            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        await self.mouse(events.MouseDown, x, y)
+        await self.mouse(events.MouseUp, x, y)
+
+    async def mouse(self, kind, x, y):
+        self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
         await self._drain()
 
     async def resize(self, width, height):

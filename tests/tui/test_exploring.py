@@ -1,5 +1,7 @@
 """Looking around. Each test does many things in one run of the app, to stay quick."""
 
+from textual import events
+
 from dagtui.model.scenario import Scenario
 from tests.tui.driving import NOW, PIPELINES, SAMPLES, exploring
 
@@ -141,13 +143,16 @@ async def test_the_graph():
         assert "Tree" in user.text and user.pane("Graph").count("report") == 2
 
         await user.press("v", "z")
-        assert "Runs" not in user.text
+        assert "╭ Runs" not in user.text
         await user.resize(30, 8)
         before = user.text
         await user.press("J", "L")
         assert user.text != before
+        before = user.text
+        await user.mouse(events.MouseScrollUp, 5, 4)
+        assert user.text != before
         await user.press("K", "H", "shift+tab")
-        assert "Runs" in user.text
+        assert "╭ Runs" in user.text
 
 
 async def test_users_text_stays_text():
@@ -195,4 +200,5 @@ async def test_empty_states_say_what_to_do(tmp_path):
         assert "KeyError: 'missing'" in user.pane("Notice") and "This file did not load." in user.text
     async with exploring(tmp_path) as user:
         assert "No DAGs were found" in user.pane("Grid")
-        await user.press(*"m.nxe/", "escape", "w", "escape")
+        await user.press(*"m.nxe/", "escape", "w", "ctrl+c")
+        assert user.app.screen is user.app.workbench

@@ -30,6 +30,8 @@ async def test_saving_reloads_and_an_error_leaves_the_last_good_picture(tmp_path
         await user.until(user.app.workbench.crew.watching.ready.is_set)
         await save("days.py", "BUSY = [1, 4]\n", "work ran 1 → 2")
         assert user.row("work").startswith("✔ ⊘ ⊘ [✔] ⊘")
+        await save("days.py", "BUSY = [2, 4]\n", "cells differ in 4 runs")
+        await save("days.py", "BUSY = [1, 4]\n", "✔   ⊘   ⊘  [✔]")
 
         await save("live.py", PIPELINE.replace("catchup=True", "catchup=Tru"), "live.py:5: NameError")
         await user.press("left")
@@ -50,6 +52,6 @@ async def test_saving_reloads_and_an_error_leaves_the_last_good_picture(tmp_path
         await save("live.py", PIPELINE.replace('"work"', '"toil"'), "toil is new · work is gone")
         assert "NameError" not in user.text and "run 3 of 5" in user.text
         await user.press("r")
-        assert "no count has changed" in user.text
+        assert "no cell differs" in user.text
         await user.press("escape")
         assert user.pane("Notice").startswith("Runs every day")

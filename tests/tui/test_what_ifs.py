@@ -13,9 +13,11 @@ async def test_what_ifs_are_counted_undone_and_saved(tmp_path):
         await user.press("left", "left", "left", "m")
         assert user.row("deploy_to_production").startswith("⊘ [✔] ⊘ ⊘ ✔") and "✔ ✔M ✔" in user.row("(run)")
         assert user.pane("Notice") == "what if manual run of 2026-02-02 changed deploy_to_production ran 1 → 2"
+        assert "its gate is always open in a manual run" in user.pane("Details")
         assert user.session.baseline.changed_tasks(user.session.history, 1) == {"deploy_to_production"}
         await user.press("m")
-        assert user.row("deploy_to_production").startswith("⊘ [⊘] ⊘") and user.pane("Notice").startswith("Runs every day")
+        assert user.row("deploy_to_production").startswith("⊘ [⊘] ⊘")
+        assert user.pane("Notice").startswith("Runs every day")
         await user.press("u")
         assert "ran 1 → 2" in user.text
         await user.press("U", "a", "D")
@@ -96,7 +98,7 @@ async def test_unknowns_show_with_their_cause_and_can_be_supplied():
         assert user.row("left").endswith("5 of 5")
 
         await user.choose("p", "only_in_prod")
-        assert "what a manual run would do" in user.pane("Notice") and "STAGE" in user.pane("Notice")
+        assert "it may hang on: STAGE" in user.pane("Notice") and user.row("(run)").startswith("✔M")
         await user.press("E")
         await user.fill("STAGE")
         await user.press("tab")
@@ -127,3 +129,4 @@ async def test_findings_are_looked_for_when_asked_and_lead_to_their_run():
         assert user.pane("Details").count("cleanup-skipped") == 1
         await user.press("enter")
         assert "cleanup_below_gate was skipped" in user.pane("Details") and "[⊘]" in user.row("cleanup_below_gate")
+        assert user.session.scenario == user.session.what_ifs.base

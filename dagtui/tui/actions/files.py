@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from dagtui.drawing.text import listed
 from dagtui.model.doubts import Source
 from dagtui.model.errors import UsageError
+from dagtui.model.instant import to_datetime
 from dagtui.model.scenario import Scenario
 from dagtui.tui.actions.typed import time_field, typed_time
 from dagtui.tui.desk import Desk, Field
@@ -23,7 +24,7 @@ _GO_TO_OPTIONS = dict.fromkeys(("code", "code-insiders", "codium", "cursor"), ("
 
 def selected_source(session: Session) -> Source | None:
     """The line of a load error; else that of the selected cell's reason; else the task's."""
-    if errors := session.catalog.errors_of(session.target.file):
+    if errors := session.catalog.blocking_errors(session.target):
         return Source(errors[0].file, errors[0].line or 1)
     task, detail = session.task, session.detail
     instance = detail.tasks.get(session.label) if detail else None
@@ -55,24 +56,26 @@ def reload(desk: Desk) -> None:
 
 def ask_to_save(desk: Desk) -> None:
     session, known_file = desk.session, desk.session.setup.scenario_file
+    # A project's own file is read at every start, so it is not tied to today unless the user says so.
+    pinned = session.scenario.now or not known_file
+    now = session.history.now if session.history is not None and pinned else None
+    now_field = time_field(session, "Now", now, "empty: the real time")
 
-    def save(name: str, now: str) -> None:
+    def save(name: str, now_text: str) -> None:
         from dagtui.project.scenario_files import save_scenario
 
-        if not name.strip().endswith(".toml"):
+        if not (name := name.strip()).endswith(".toml"):
             raise UsageError("The name of a scenario file ends in .toml.")
-        moment = typed_time(session, now) if now.strip() else None
-        secrets = save_scenario(Path(os.path.expanduser(name.strip())), replace(session.scenario, now=moment))
-        advice = f"Set {listed(secrets)} for its secrets." if secrets else "Use it with --scenario."
-        session.message = f"Saved {name.strip()}. {advice}"
+        if now_text == now_field.value:
+            moment = session.scenario.now or (None if now is None else to_datetime(now))
+        else:
+            moment = typed_time(session, now_text) if now_text.strip() else None
+        secrets = save_scenario(Path(os.path.expanduser(name)), replace(session.scenario, now=moment))
+        advice = f"Export {listed(secrets)} to supply its secrets." if secrets else "Use it with --scenario."
+        session.message = f"Saved {name}. {advice}"
 
-    # A project's own file is read at every start, so it is not tied to today unless the user says so.
-    pinned = session.history is not None and (session.scenario.now or not known_file)
-    now = time_field(
-        session, "Now", session.history.now if session.history is not None and pinned else None, "empty: the real time"
-    )
-    name = os.path.relpath(known_file) if known_file else _NEW_SCENARIO_FILE
-    desk.ask("Save the scenario", [Field("File", name), now], save)
+    file_field = Field("File", os.path.relpath(known_file) if known_file else _NEW_SCENARIO_FILE)
+    desk.ask("Save the scenario", [file_field, now_field], save)
 
 
 def save_picture(desk: Desk) -> None:

@@ -12,6 +12,7 @@ from dagtui.model.instant import to_datetime, to_instant
 from dagtui.model.pipeline import Pipeline
 from dagtui.model.scenario import Scenario
 from dagtui.project.times import resolve
+from dagtui.tui.actions.looking import groups_around_selection
 from dagtui.tui.actions.typed import time_field, typed_time
 from dagtui.tui.desk import Desk, Option
 from dagtui.tui.state.catalog import Target
@@ -71,6 +72,7 @@ def _select_task(desk: Desk, task_id: str) -> None:
     if session.history is not None and task_id in session.history.task_rows:
         session.cursor.go_to_task(task_id)
         session.view.focus = session.view.focus and task_id
+        session.view.folded -= set(groups_around_selection(session))
 
 
 def choose_pipeline(desk: Desk) -> None:
@@ -93,10 +95,12 @@ def _open(desk: Desk, target: Target) -> None:
 
 
 def open_neighbour(session: Session, distance: int) -> None:
-    if targets := list(dict.fromkeys(session.catalog.targets)):
-        index = session.catalog.index_of(session.target)
-        here = -1 if index is None else targets.index(session.catalog.targets[index])
-        if (there := max(0, min(here + distance, len(targets) - 1))) != here:
+    catalog = session.catalog
+    if targets := [
+        target for target in dict.fromkeys(catalog.targets) if target.dag_id or catalog.blocking_errors(target)
+    ]:
+        here = session.target.place_among(targets)
+        if (there := 0 if here is None else max(0, min(here + distance, len(targets) - 1))) != here:
             session.open(targets[there])
 
 
@@ -113,11 +117,15 @@ def go_to_finding(desk: Desk, finding: Finding) -> None:
     session, theirs, ours = desk.session, finding.scenario, desk.session.scenario
     if session.history is None:
         return
-    same_now = theirs.now is None or session.instant(theirs.now) == session.history.now
-    scenario = replace(theirs, now=ours.now if same_now else theirs.now, until=ours.until, next_runs=ours.next_runs)
+    timeline = session.history.timeline
+    scenario = replace(theirs, until=ours.until, next_runs=ours.next_runs)
+    if theirs.now is None or session.instant(theirs.now) == session.history.now:
+        scenario = replace(scenario, now=ours.now)
+        if finding.run is None or (len(timeline) and finding.run >= timeline[0].key):  # our window has it
+            scenario = replace(scenario, since=ours.since, last_runs=ours.last_runs)
     if _resolved(session, scenario) != _resolved(session, ours):
         session.what_ifs.change(scenario)
-    if finding.run is not None and session.history.timeline.find(finding.run) is None:
+    if finding.run is not None and timeline.find(finding.run) is None:
         session.horizon = Horizon(max(theirs.next_runs, session.horizon.runs), theirs.until)
     session.cursor = Cursor(finding.task_id or session.cursor.task_id, finding.run)
     session.playhead = session.view.run_filter = None

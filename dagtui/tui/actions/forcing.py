@@ -12,6 +12,7 @@ from dagtui.model.scenario import Choice, Forced, RuleChange
 from dagtui.project.naming import nearest
 from dagtui.tui.actions.supposing import open_history, suppose
 from dagtui.tui.desk import Desk, Field, Option
+from dagtui.tui.lines import brief
 from dagtui.tui.state.session import Session
 
 _ENDINGS = {Choice.FAIL: "fails", Choice.SKIP: "skips", Choice.SUCCESS: "succeeds"}
@@ -55,15 +56,16 @@ def task_options(session: Session, task: Task) -> Iterator[Option]:
         for choice, words in choices.items():
             if not (task.kind.decides and choice is Choice.SUCCESS):
                 yield Option(
-                    f"{task.task_id} {words} {scope}", partial(force, task_id=task.task_id, choice=choice, run=run)
+                    f"{brief(task.task_id)} {words} {scope}",
+                    partial(force, task_id=task.task_id, choice=choice, run=run),
                 )
 
 
 def _pick_options(task: Task, scope: str, run: datetime | None) -> Iterator[Option]:
     pick = partial(force, task_id=task.task_id, choice=Choice.PICK, run=run)
     for child in task.downstream:
-        yield Option(f"{task.task_id} picks {child} {scope}", partial(pick, picks=(child,)))
-    yield Option(f"{task.task_id} picks several, or none, {scope}…", partial(_ask_for_picks, task=task, run=run))
+        yield Option(f"{brief(task.task_id)} picks {brief(child)} {scope}", partial(pick, picks=(child,)))
+    yield Option(f"{brief(task.task_id)} picks several, or none, {scope}…", partial(_ask_for_picks, task=task, run=run))
 
 
 def _ask_for_picks(desk: Desk, task: Task, run: datetime | None) -> None:
@@ -73,7 +75,7 @@ def _ask_for_picks(desk: Desk, task: Task, run: datetime | None) -> None:
             raise UsageError(f"{wrong[0]!r} is not a child of {task.task_id}.{nearest(wrong[0], task.downstream)}")
         force(desk, task.task_id, Choice.PICK, run, picks)
 
-    desk.ask(f"What {task.task_id} picks", [Field("Tasks", ", ".join(task.downstream), "empty: none")], submit)
+    desk.ask(f"What {brief(task.task_id)} picks", [Field("Tasks", ", ".join(task.downstream), "empty: none")], submit)
 
 
 def choose_for_task(desk: Desk, task_id: str) -> None:
@@ -89,7 +91,7 @@ def choose_rule(desk: Desk) -> None:
     needs = RULE_NEEDS | {"always": "nothing"}
     rules = [rule for rule in needs if _RULES_OF_ONE_VERSION.get(rule, airflow) == airflow]
     options = [Option(r, partial(set_rule, task_id=task.task_id, rule=r), f"needs {needs[r]}") for r in rules]
-    desk.pick(f"Trigger rule of {task.task_id}, now {task.trigger_rule}", options)
+    desk.pick(f"Trigger rule of {brief(task.task_id)}, now {task.trigger_rule}", options)
 
 
 def set_rule(desk: Desk, task_id: str, rule: str) -> None:

@@ -99,15 +99,23 @@ def toggle_focus(desk: Desk) -> None:
     view.focus = None if view.focus == task_id else task_id
 
 
-def fold(desk: Desk) -> None:
-    """Opens the selected folded group or mapped task, or else folds the innermost thing around the selection."""
-    session, view = desk.session, desk.session.view
-    if not (session.history is not None and (task := session.task)):
-        return
+def groups_around_selection(session: Session) -> list[str]:
+    """Innermost first."""
+    if session.history is None or not (task := session.task):
+        return []
     parents = {group.group_id: group.parent for group in session.history.pipeline.groups}
     groups = [task.group] if task.group else []
     while groups and (parent := parents[groups[-1]]):
         groups.append(parent)
+    return groups
+
+
+def fold(desk: Desk) -> None:
+    """Opens the selected folded group or mapped task, or else folds the innermost thing around the selection."""
+    session, view = desk.session, desk.session.view
+    if not (task := session.task):
+        return
+    groups = groups_around_selection(session)
     cell = session.history.cell(session.cursor.run, task.task_id) if session.history else None
     unfolded = {entry for entry in view.unfolded if entry[0] == task.task_id}
     if closed := [group for group in groups if group in view.folded]:

@@ -4,6 +4,8 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
+import msgspec
+
 from dagtui.drawing.dates import local, moment_words
 from dagtui.model.errors import UsageError
 from dagtui.model.instant import Instant
@@ -27,8 +29,8 @@ def typed_time(session: Session, text: str) -> datetime:
 
 def typed_object(label: str, text: str) -> dict[str, Any]:
     try:
-        value = json.loads(text.strip() or "{}")
-    except (ValueError, RecursionError) as error:
+        value = msgspec.json.decode(text.strip() or "{}")
+    except (msgspec.DecodeError, RecursionError) as error:
         raise UsageError(f"{label} is not JSON: {error}.") from error
     if not isinstance(value, dict):
         raise UsageError(f'{label} must be a JSON object, such as {{"key": "value"}}.')
@@ -38,8 +40,8 @@ def typed_object(label: str, text: str) -> dict[str, Any]:
 def typed_value(text: str) -> Any:
     """JSON, or else the text itself."""
     try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
         return text
 
 

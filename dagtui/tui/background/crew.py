@@ -32,15 +32,14 @@ class Crew:
     def start_the_rest(self) -> None:
         from dagtui.tui.background.laying_out import LayingOut
         from dagtui.tui.background.patterning import Patterning
-        from dagtui.tui.background.surveying import Surveying
+        from dagtui.tui.background.surveying import Checking, Listing
         from dagtui.tui.background.watching import Watching
 
         session, handover = self.session, self.handover
-        surveying, self.watching = Surveying(session, handover), Watching(session, handover)
-        self._ending.callback(surveying.close)
+        self.watching = Watching(session, handover)
         self._ending.callback(self.watching.close)
-        self._syncs += [LayingOut(session, handover).sync, Patterning(session, handover).sync]
-        self._syncs += [surveying.sync, self.watching.sync]
+        self._syncs += [member(session, handover).sync for member in (LayingOut, Patterning, Listing, Checking)]
+        self._syncs.append(self.watching.sync)
         self.is_complete = True
         session.changed()
 

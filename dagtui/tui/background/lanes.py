@@ -110,7 +110,7 @@ class Lane:
         except DagtuiError as error:
             deliver(partial(on_error, error))
         except Exception as error:  # a bug must not cost the user their what-ifs
-            deliver(partial(on_error, DagtuiError(f"A fault in dagtui: {error!r}")))
+            deliver(partial(on_error, DagtuiError(f"A fault in dagtui: {error!r}.")))
 
     def _deliver(self, job: Job, change: Change) -> None:
         def if_still_wanted() -> None:

@@ -2,10 +2,14 @@
 
 from datetime import tzinfo
 from functools import partial
+from time import sleep
 
 from dagtui.model.history import History
 from dagtui.tui.background.lanes import Deliver, Handover, Lane
 from dagtui.tui.state.session import PatternKey, Session
+
+_LONG_HISTORY = 2_000  # runs
+_PAUSE = 0.1  # seconds: reading a long history would slow the repaint, and a held key moves on meanwhile
 
 
 class Patterning:
@@ -26,7 +30,15 @@ class Patterning:
     def _work(self, history: History, key: PatternKey, zone: tzinfo, deliver: Deliver) -> None:
         from dagtui.drawing.patterns import pattern
 
-        deliver(partial(self._keep, key, pattern(history, key.task_id, zone, key.by_start)))
+        if len(history) > _LONG_HISTORY:
+            sleep(_PAUSE)
+        if key == self._session.pattern_key:
+            deliver(partial(self._keep, key, pattern(history, key.task_id, zone, key.by_start)))
+        else:
+            deliver(self._give_up)
+
+    def _give_up(self) -> None:
+        self._asked = None
 
     def _keep(self, key: PatternKey, sentence: str | None) -> None:
         patterns = self._session.patterns

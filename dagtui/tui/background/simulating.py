@@ -20,7 +20,7 @@ from dagtui.tui.state.changes import Baseline
 from dagtui.tui.state.session import Horizon, Session
 
 _FLICKER_SECONDS = 0.15  # a quicker answer replaces the old picture whole
-_NEAR_THE_END = 3  # runs
+_NEAR_THE_END, _MOST_ADDED = 3, 500  # runs
 
 
 class _Request(NamedTuple):
@@ -61,7 +61,7 @@ class Simulating:
         if history and not session.busy and session.cursor.run + _NEAR_THE_END >= len(history):
             coming = len(history) - history.timeline.past
             if coming >= session.horizon.runs:
-                session.horizon = session.horizon._replace(runs=2 * coming)
+                session.horizon = session.horizon._replace(runs=coming + min(coming, _MOST_ADDED))
 
     def _leave(self, scenario: Scenario) -> None:
         """Changes are counted from before the first what-if, until that scenario comes back."""
@@ -108,17 +108,21 @@ class Simulating:
 
     def _show(self, history: History, load: object) -> None:
         session = self._session
+        if session.history is None:
+            session.view.fold_if_large(history.pipeline)
         if not self.current:
             session.details, session.baseline = {}, session.coming_baseline
-        if history is not session.history and session.playhead and session.history is not None:
-            session.playhead = session.playhead if len(history) >= len(session.history) else None
         self.current, self._loaded_for = True, (history.pipeline.file, load)
         session.history, session.busy = history, not history.finished
         session.history_changed()
 
     def _fail(self, error: DagtuiError) -> None:
         self._loaded_for = None
-        self._session.busy, self._session.playing, self._session.problem = False, False, error
+        session = self._session
+        session.busy, session.playing, session.problem = False, False, error
+        if isinstance(error, TooManyRunsError) and session.horizon != Horizon():
+            session.horizon, session.cursor.key = Horizon(), None
+            session.message = "That is too many runs ahead. To look there, move now with @."
 
     def _apply(self, change: Change) -> None:
         def apply() -> None:

@@ -10,6 +10,7 @@ from dagtui.tui.background.lanes import Handover
 from dagtui.tui.state.session import Session
 
 _PROJECT_FILES = (".py", ".airflowignore", "airflow.cfg")
+_LOCK_FILES = (".#", "._")
 
 
 class Watching:
@@ -18,6 +19,7 @@ class Watching:
     def __init__(self, session: Session, handover: Handover) -> None:
         self._session, self._handover = session, handover
         self._folders: set[str] = set()
+        self._links: dict[str, str] = {}  # by the file that each points to
         self._looked_at: object = None
         self._threads: list[Thread] = []
         self._closing = Event()
@@ -34,7 +36,9 @@ class Watching:
         settled = not catalog.unloaded or not self._threads
         if catalog.project and settled and known != self._looked_at:
             self._looked_at = known
-            files = [*(file.path for file in catalog.project.files), *catalog.read_files]
+            files = {*(file.path for file in catalog.project.files), *catalog.read_files}
+            self._links = {os.path.realpath(file): file for file in files if os.path.islink(file)}
+            files.update(self._links)
             self._watch({catalog.project.dag_folder, *map(os.path.dirname, files)})
 
     def _watch(self, folders: set[str]) -> None:
@@ -66,9 +70,9 @@ class Watching:
 
     def _saved(self, paths: set[str]) -> None:
         catalog = self._session.catalog
-        hidden = (".#", "._")  # editors' lock files
+        paths |= {self._links[path] for path in paths if path in self._links}
         relevant = {path for path in paths if path.endswith(_PROJECT_FILES) or path in catalog.read_files}
-        if relevant := {path for path in relevant if not os.path.basename(path).startswith(hidden)}:
+        if relevant := {path for path in relevant if not os.path.basename(path).startswith(_LOCK_FILES)}:
             self._session.files_changed(None if any(path.endswith(".cfg") for path in relevant) else relevant)
             self._session.changed()
 

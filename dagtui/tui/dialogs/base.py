@@ -14,7 +14,10 @@ from dagtui.tui.desk import Act, Desk
 
 
 class Dialog(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,ctrl+c", "close", priority=True),
+        Binding("ctrl+q", "app.quit"),
+    ]
 
     def __init__(self, desk: Desk, title: str, keys: str) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList
 
-from dagtui.drawing.text import plain
+from dagtui.drawing.text import plain, shorten
 from dagtui.tui import styles
 from dagtui.tui.desk import Desk, Option
 from dagtui.tui.dialogs.base import Dialog
@@ -18,6 +18,7 @@ from dagtui.tui.dialogs.matching import match
 _MOST_SHOWN = 200
 _LONGEST_QUERY = 200
 _NOTE_COLUMN = 48
+_MARGINS = 12  # cells, inside and outside the box
 
 
 class Picker(Dialog):
@@ -32,6 +33,9 @@ class Picker(Dialog):
     def __init__(self, desk: Desk, title: str, options: Sequence[Option]) -> None:
         super().__init__(desk, title, "type to narrow · ↑↓ · enter · esc")
         self._options = [option._replace(label=plain(option.label), note=plain(option.note)) for option in options]
+        longest = max((cell_len(option.label) for option in self._options), default=0)
+        self._room = max(min(longest, self.app.size.width - _MARGINS), 1)
+        self.box.styles.min_width = self._room + _MARGINS // 2
         self._shown: list[Option] = []
         self._narrowed_by: str | None = None
         self._input = Input(compact=True, select_on_focus=False, max_length=_LONGEST_QUERY)
@@ -59,7 +63,7 @@ class Picker(Dialog):
         best = sorted(matches, key=lambda pair: pair[0].cost)[:_MOST_SHOWN]
         self._shown = [option for _, option in best]
         column = min(max((cell_len(option.label) for option in self._shown if option.note), default=0), _NOTE_COLUMN)
-        prompts = [_prompt(option, found.offsets, column) for found, option in best]
+        prompts = [_prompt(option, found.offsets, column, self._room) for found, option in best]
         self._list.set_options(prompts or [Text("Nothing matches.")])
         self._list.highlighted = 0 if best else None
 
@@ -79,7 +83,9 @@ class Picker(Dialog):
             self.close_and(self._shown[index].act)
 
 
-def _prompt(option: Option, offsets: list[int], column: int) -> Text:
+def _prompt(option: Option, offsets: list[int], column: int, room: int) -> Text:
+    if cell_len(option.label) > room:
+        return Text(shorten(option.label, room))
     gap = " " * (2 + max(column - cell_len(option.label), 0))
     text = Text.assemble(option.label, (gap + option.note, styles.FAINT))
     for offset in offsets:

@@ -37,6 +37,7 @@ class Sheet:
         self._now = next((at for at, column in enumerate(shown) if column.start >= self._due), len(shown))
         widths = (cell_width + NOW_WIDTH * (at + 1 == self._now) for at in range(len(shown)))
         self.offsets = list(accumulate(widths, initial=NOW_WIDTH * (self._now == 0)))[:-1]
+        self.width = len(shown) * cell_width + NOW_WIDTH
         ended = playback.runs_ended(session, history) if session.playhead else len(history)
         self._tallies = [history.tally(column.start, min(column.stop, ended)) for column in shown]
         self._scenes: list[Scene] = []
@@ -63,7 +64,10 @@ class Sheet:
         return [span(before, styles.STRONG), span(now, styles.LIT), span(after, styles.STRONG)]
 
     def lower_heading(self, cursor: int | None) -> Line:
-        cells = [[span(label.text, styles.ACCENT) if at == cursor else label] for at, label in enumerate(self._labels)]
+        cells = [
+            [span(label.text, styles.SELECTED if self._cell_width < 3 else styles.ACCENT) if at == cursor else label]
+            for at, label in enumerate(self._labels)
+        ]
         return self._strung(cells)
 
     def row(self, task_id: str, cursor: int | None = None) -> Line:
@@ -125,7 +129,7 @@ class Sheet:
     def _under_cursor(self, cell: Line) -> Line:
         text = "".join(segment.text for segment in cell)
         if self._cell_width < 3:
-            return [span(text, styles.SELECTED)]
+            return [span(text, styles.NARROW_CURSOR)]
         inside = text[1:-1].rstrip() or " "
         changed = cell[0].style and cell[0].style.reverse
         style = cell[0].style if changed else styles.SELECTED

@@ -14,6 +14,7 @@ from dagtui.tui.state import playback
 
 _DOT = span(" · ", styles.MUTED)
 _BAR_WIDTH = 10
+_WIDE = 120
 
 
 class HeaderBar(Canvas):
@@ -21,7 +22,7 @@ class HeaderBar(Canvas):
         session, history = self.session, self.session.history
         name = shorten(plain(session.target.dag_id or ""), width // 3)
         left = [span(" dagtui ", styles.badge(styles.ACCENT)), span(f" {name}  ", styles.STRONG)]
-        right = [*joined([self._errors(), self._position()], _DOT), span(" ")]
+        right = [*joined([self._errors(width), self._position()], _DOT), span(" ")]
         if history is not None:
             room = width - width_of(left) - width_of(right) - 1
             left += clipped(first_that_fits(self._facts(history), room), room)
@@ -48,9 +49,9 @@ class HeaderBar(Canvas):
             for facts in lengths
         ]
 
-    def _errors(self) -> Line:
+    def _errors(self, width: int) -> Line:
         count = self.session.catalog.error_count
-        return [span(f"! {counted(count, 'file')}", styles.ERROR)] if count else []
+        return [span(f"! {counted(count, 'file')}{' did not load' * (width >= _WIDE)}", styles.ERROR)] if count else []
 
     def _position(self) -> Line:
         session, history = self.session, self.session.history

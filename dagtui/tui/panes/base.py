@@ -13,7 +13,7 @@ from dagtui.tui.desk import Desk
 from dagtui.tui.lines import Line, clipped, padded, span, spread
 from dagtui.tui.state.session import Session
 
-_FRAME_WIDTH, _FRAME_HEIGHT = 4, 2
+FRAME = Size(4, 2)  # what it takes of a pane
 _WHEEL_LINES = 3
 
 
@@ -32,8 +32,7 @@ class Canvas(Widget):
         raise NotImplementedError
 
     def wanted_height(self, screen: Size) -> int | None:
-        """None leaves it to the stylesheet."""
-        return None
+        return 1
 
     def sync(self) -> None:
         size, old = self._painted_size, self._lines
@@ -64,6 +63,10 @@ class Pane(Canvas):
     NAME: ClassVar[str]
     inner = Size(0, 0)
 
+    def wanted_height(self, screen: Size) -> int | None:
+        """None takes whatever is left."""
+        return None
+
     def body(self, width: int, height: int) -> list[Line]:
         """Lines of exactly `width` cells."""
         raise NotImplementedError
@@ -91,7 +94,7 @@ class Pane(Canvas):
         return [span(text, styles.ACCENT if self.has_keys else styles.STRONG)]
 
     def paint(self, width: int, height: int) -> list[Line]:
-        self.inner = inner = Size(max(width - _FRAME_WIDTH, 1), max(height - _FRAME_HEIGHT, 1))
+        self.inner = inner = Size(max(width - FRAME.width, 1), max(height - FRAME.height, 1))
         style = styles.FOCUSED_FRAME if self.has_keys else styles.FRAME
         body = self.body(*inner)[: inner.height]
         body += [[span(" " * inner.width)]] * (inner.height - len(body))
@@ -113,7 +116,7 @@ class Pane(Canvas):
     def on_click(self, event: events.Click) -> None:
         def click(desk: Desk) -> None:
             self.session.view.pane = self.NAME
-            self.click(event.x - _FRAME_WIDTH // 2, event.y - 1)
+            self.click(event.x - FRAME.width // 2, event.y - 1)
             if event.chain == 2 and 0 < event.y <= self.inner.height:
                 self.double_click()
 

@@ -10,11 +10,10 @@ from textual.geometry import Offset, Region
 
 from dagtui.drawing.dates import local
 from dagtui.drawing.scene import Scene
-from dagtui.drawing.text import plain
 from dagtui.tui import styles
 from dagtui.tui.actions import looking
 from dagtui.tui.desk import Desk
-from dagtui.tui.lines import Line, span
+from dagtui.tui.lines import Line, brief, span
 from dagtui.tui.panes.base import Pane
 from dagtui.tui.panes.empty import centred, nothing_to_show
 from dagtui.tui.state import playback
@@ -43,7 +42,7 @@ class GraphPane(Pane):
             date = local(run.key, session.zone).strftime("%b %-d %H:%M").removesuffix(" 00:00")
             line.append(span(f" · {date} · {run.run_type}", styles.MUTED))
         focus = session.view.focus
-        return line, [span(f"around {plain(focus)}", styles.WARNING)] if focus else []
+        return line, [span(f"around {brief(focus)}", styles.WARNING)] if focus else []
 
     def bottom_edge(self, width: int) -> tuple[Line, Line]:
         session, picture, (x, y) = self.session, self.session.picture, self._origin

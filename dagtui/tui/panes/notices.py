@@ -76,9 +76,8 @@ class NoticeBar(Canvas):
             yield "halted", halt_words(history.halt)
         if not pipeline.schedule.makes_runs:
             unset = [i.name for i in pipeline.inputs if i.kind in SETTABLE and i.status is not InputStatus.SUPPLIED]
-            waits = f"It waits for {pipeline.schedule.waits_for}. " if pipeline.schedule.waits_for else ""
-            advice = f" Its schedule may hang on {listed(unset, 3, 'or')}: press 5 to set it." if unset else ""
-            yield "no schedule", f"{waits}This is what a manual run would do.{advice}"
+            if unset:
+                yield "no schedule", f"Press 5 to set an input that it may hang on: {listed(unset, 3, 'or')}."
         elif history and not history.timeline.past and (words := empty_words(history, self.session.zone)):
             yield "not yet", f"{words} These are the coming runs."
 
@@ -89,15 +88,19 @@ class NoticeBar(Canvas):
             lines[-1] = [*lines[-1], span("  "), *changes]
         elif changes:
             lines.append(changes)
-        return [clipped(line, width) for line in lines or [self._schedule(width)]]
+        if not lines and not self.session.setup.tour:
+            lines = [self._schedule(width)]
+        return [clipped(line, width) for line in lines]
 
     def _schedule(self, width: int) -> Line:
         if (history := self.session.history) is None:
             return []
         pipeline, schedule = history.pipeline, history.pipeline.schedule
         when, version = schedule_words(schedule), f"Airflow {pipeline.airflow}, because {plain(pipeline.airflow_why)}"
-        bounded = f"{when}, {bounds_words(schedule)}" if schedule.makes_runs else when
-        return first_that_fits([[span(f" Runs {text} · {version}", styles.MUTED)] for text in (bounded, when)], width)
+        texts = (
+            [f"{when}, {bounds_words(schedule)}", when] if schedule.makes_runs else [f"{when}, so this is a manual run"]
+        )
+        return first_that_fits([[span(f" Runs {text} · {version}", styles.MUTED)] for text in texts], width)
 
     def _what_ifs(self, width: int) -> list[Line]:
         if not (words := [what_if.words for what_if in active_what_ifs(self.session)]):
@@ -107,12 +110,16 @@ class NoticeBar(Canvas):
 
     def _changes(self) -> Line:
         session, history = self.session, self.session.history
-        if not session.baseline or history is None or session.problem or session.catalog.errors_of(session.target.file):
+        if (
+            not session.baseline
+            or history is None
+            or session.problem
+            or session.catalog.blocking_errors(session.target)
+        ):
             self._summary = ""
             return []
-        if not session.busy:
-            phrases = list(islice(session.baseline.summary(history), _MOST_PHRASES + 1))
-            self._summary = " · ".join([*phrases[:_MOST_PHRASES], "and more"][: len(phrases)]) or "no count has changed"
+        if history.finished and not session.busy:
+            self._summary = session.baseline.summary(history, _MOST_PHRASES)
         label = "changed" if session.baseline.scenario else "reloaded"
         return [span(f" {label} ", styles.badge(styles.LIT)), span(f" {plain(self._summary or '…')}")]
 

@@ -24,7 +24,7 @@ class PipelinesPane(Pane):
 
     def body(self, width: int, height: int) -> list[Line]:
         entries = self.session.catalog.entries
-        index = self.session.catalog.index_of(self.session.target)
+        index = self.session.target.place_among(self.session.catalog.targets)
         shown = self._first if index is None or index == self._followed else index
         self._first, self._followed = scrolled_to_show(self._first, shown, height, len(entries)), index or 0
         rows = enumerate(entries[self._first : self._first + height], self._first)

@@ -10,6 +10,7 @@ from dagtui.drawing.dates import moment_words
 from dagtui.drawing.text import plain
 from dagtui.model.instant import to_datetime
 from dagtui.model.scenario import Backfill, Choice, Forced, ManualRun, RuleChange, Scenario
+from dagtui.tui.lines import brief
 from dagtui.tui.state.session import Session
 
 _VERBS = {
@@ -64,9 +65,9 @@ def _part_words(session: Session, part: ManualRun | Backfill | Forced | RuleChan
         case Forced():
             picks = f" {', '.join(part.picks) or 'nothing'}" if part.choice is Choice.PICK else ""
             runs = f"on {_when(session, part.run)}" if part.run else "in every run"
-            return f"{part.task_id} {_VERBS[part.choice]}{picks} {runs}"
+            return f"{brief(part.task_id)} {_VERBS[part.choice]}{picks} {runs}"
         case RuleChange():
-            return f"{part.task_id} is {part.trigger_rule}"
+            return f"{brief(part.task_id)} is {part.trigger_rule}"
 
 
 def _when(session: Session, moment: datetime) -> str:

@@ -12,7 +12,7 @@ Entry: TypeAlias = Pipeline | LoadError
 
 
 class Target(NamedTuple):
-    """What to show. With no file, the first pipeline that fits. With a file and no DAG, the file's errors."""
+    """What to show. With no file, the first pipeline that fits. With no DAG, the file's first, or else its errors."""
 
     file: str | None = None
     dag_id: str | None = None
@@ -23,6 +23,10 @@ class Target(NamedTuple):
 
     def pipeline_in(self, loaded: LoadedFile) -> Pipeline | None:
         return next((found for found in loaded.pipelines if self.dag_id in (None, found.dag_id)), None)
+
+    def place_among(self, targets: list["Target"]) -> int | None:
+        """If its file has broken, that of the error."""
+        return next((targets.index(one) for one in (self, Target(self.file)) if one in targets), None)
 
 
 class Catalog:
@@ -78,13 +82,13 @@ class Catalog:
         loaded = self.files.get(path)
         return not loaded or bool(loaded.errors) or any(read in changed for read in (path, *loaded.read_files))
 
-    def index_of(self, target: Target) -> int | None:
-        """Where the target is among the entries or, if its file has broken, where the error is."""
-        targets = self.targets
-        return next((targets.index(one) for one in (target, Target(target.file)) if one in targets), None)
-
     def errors_of(self, path: str | None) -> tuple[LoadError, ...]:
         return self.files[path].errors if path in self.files else ()
+
+    def blocking_errors(self, target: Target) -> tuple[LoadError, ...]:
+        """A file can have an error in one DAG, and still give another."""
+        loaded = self.files.get(target.file or "")
+        return loaded.errors if loaded and not target.pipeline_in(loaded) else ()
 
     def place(self, error: LoadError) -> str:
         """Such as "team/etl.py:12"."""

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy, deepcopy
+from itertools import islice
 
+from dagtui.drawing.text import counted
 from dagtui.model.history import History
 from dagtui.model.scenario import Scenario
 from dagtui.model.states import Cell, State
+from dagtui.tui.lines import brief
 
 
 def count_states(history: History, tally: Counter[int], task_id: str) -> Counter[State]:
@@ -49,27 +52,42 @@ class Baseline:
         cells = zip(history.task_rows, outcome.cells, strict=True)
         return frozenset(task_id for task_id, cell in cells if old_cells.get(task_id) != cell)
 
-    def summary(self, history: History) -> Iterator[str]:
-        """Phrases such as "deploy ran 1 → 5": of the runs so far or, if those are as they were, of the coming runs."""
+    def summary(self, history: History, most: int) -> str:
+        """Such as "deploy ran 1 → 5". It speaks of the coming runs only if the counts so far are as they were."""
         before, past, old_past = self._before, history.timeline.past, self._before.timeline.past
-        if past != old_past:
-            yield f"runs {old_past:,} → {past:,}"
-        yield from (f"{task_id} is new" for task_id in history.task_rows if task_id not in before.task_rows)
-        yield from (f"{task_id} is gone" for task_id in before.task_rows if task_id not in history.task_rows)
-        so_far = False
-        for phrase in self._compare(history, self._past, history.tally(0, past)):
-            so_far = True
-            yield phrase
-        if not so_far:
+        phrases = [f"runs {old_past:,} → {past:,}"] * (past != old_past)
+        phrases += [f"{brief(task_id)} is new" for task_id in history.task_rows if task_id not in before.task_rows]
+        phrases += [f"{brief(task_id)} is gone" for task_id in before.task_rows if task_id not in history.task_rows]
+        phrases += islice(self._compare(history, self._past, history.tally(0, past)), most + 1)
+        if not phrases:
             coming = min(len(history) - past, len(before) - old_past)
             tallies = before.tally(old_past, old_past + coming), history.tally(past, past + coming)
-            yield from (f"{phrase} in the coming runs" for phrase in self._compare(history, *tallies))
+            phrases = [f"{words} in the coming runs" for words in islice(self._compare(history, *tallies), most + 1)]
+        return " · ".join([*phrases[:most], "and more"][: len(phrases)]) or self._beyond_counts(history)
+
+    def _beyond_counts(self, history: History) -> str:
+        before, count = self._before, min(len(history), len(self._before))
+        if history.timeline.logical_dates[:count] != before.timeline.logical_dates[:count]:
+            return "the runs have other dates"
+        pairs = Counter(zip(before.outcome_ids, history.outcome_ids, strict=False))
+        runs = sum(n for (old, new), n in pairs.items() if before.outcomes[old].cells != history.outcomes[new].cells)
+        return f"cells differ in {counted(runs, 'run')}" if runs else "no cell differs"
 
     def _compare(self, history: History, old_tally: Counter[int], tally: Counter[int]) -> Iterator[str]:
+        obvious = []  # those that only follow the number of runs come last
         for task_id in filter(self._before.task_rows.__contains__, history.task_rows):
             old, new = count_states(self._before, old_tally, task_id), count_states(history, tally, task_id)
-            if count_ran(old) != count_ran(new):
-                yield f"{task_id} ran {count_ran(old):,} → {count_ran(new):,}"
-            elif gained := (new - old).most_common(1):
-                state = gained[0][0]
-                yield f"{task_id} {state} {old[state]:,} → {new[state]:,}"
+            if phrase := _difference(task_id, old, new):
+                if old - new and new - old:
+                    yield phrase
+                else:
+                    obvious.append(phrase)
+        yield from obvious
+
+
+def _difference(task_id: str, old: Counter[State], new: Counter[State]) -> str | None:
+    if count_ran(old) != count_ran(new):
+        return f"{brief(task_id)} ran {count_ran(old):,} → {count_ran(new):,}"
+    for state, _ in (new - old).most_common(1):
+        return f"{brief(task_id)} {state} {old[state]:,} → {new[state]:,}"
+    return None

@@ -182,6 +182,7 @@ class Session:
     def history_changed(self) -> None:
         self.revision += 1
         if self.history is not None:
+            was = self.cursor.run
             self.cursor.settle(self.history)
-            if self.playhead and self.playhead.run >= len(self.history):
+            if self.playhead and (self.cursor.run != was or self.playhead.run >= len(self.history)):
                 self.playhead, self.playing = None, False

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
 
+from dagtui.model.pipeline import Pipeline
 from dagtui.tui.state.searching import RunFilter
 
+_MOST_TASKS_UNFOLDED = 80
 _Option = TypeVar("_Option", bound=StrEnum)
 
 
@@ -44,6 +46,10 @@ class View:
     folded: frozenset[str] = frozenset()  # groups
     unfolded: frozenset[tuple[str, int]] = frozenset()  # mapped tasks, each with its number of instances
     ascii_only: bool = False
+
+    def fold_if_large(self, pipeline: Pipeline) -> None:
+        if len(pipeline.tasks) > _MOST_TASKS_UNFOLDED:
+            self.folded = frozenset(group.group_id for group in pipeline.groups)
 
     def reset_for_another_pipeline(self) -> None:
         self.zoom = Zoom.RUN

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from rich.segment import Segment
 from rich.style import Style
 
+from dagtui.drawing.glyphs import glyphs_for
+from dagtui.drawing.reasons import ENDINGS
 from dagtui.drawing.text import plain, plain_lines
 from dagtui.model.errors import DagtuiError
 from dagtui.tui import styles
@@ -47,7 +49,7 @@ def pairs(title: str, values: Mapping[str, str]) -> Iterator[Row]:
 def without_detail(session: Session) -> Iterator[Row]:
     """Why a tab about the selected run has nothing to say."""
     failure = session.details.get(session.cursor.run)
-    errors = session.catalog.errors_of(session.target.file)
+    errors = session.catalog.blocking_errors(session.target)
     if session.history is None and errors:
         for error in errors:
             yield heading(plain(session.catalog.place(error)))
@@ -56,6 +58,12 @@ def without_detail(session: Session) -> Iterator[Row]:
         yield said(plain(str(failure)), styles.ERROR)
     elif session.history and not session.busy and (session.problem or errors):
         yield said("This is the last good picture. Reasons come back with the simulation.", styles.MUTED)
+    elif session.history and session.task and (cell := session.history.cell(session.cursor.run, session.task.task_id)):
+        glyph, style = glyphs_for(session.view.ascii_only).cell(cell)
+        yield Row(
+            [span(f"{plain(session.task.task_id)} {ENDINGS[cell.state]}", styles.STRONG)], [span(f"{glyph} ", style)]
+        )
+        yield said("Working out the rest…", styles.MUTED, 2)
     elif session.busy or session.history:
         yield said("Working it out…", styles.MUTED)
     else:

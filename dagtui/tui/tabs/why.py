@@ -5,11 +5,11 @@ from functools import partial
 
 from dagtui.drawing.doubts import source_words
 from dagtui.drawing.glyphs import glyphs_for
-from dagtui.drawing.reasons import Link, chain
+from dagtui.drawing.reasons import MOST_PARENTS, Link, chain
 from dagtui.drawing.remedies import Action, Remedy
 from dagtui.drawing.runs import run_words
 from dagtui.drawing.text import plain
-from dagtui.model.states import RunState
+from dagtui.model.states import RunState, State
 from dagtui.tui import styles
 from dagtui.tui.actions.remedying import apply_remedy, can_apply, remedies_for_selection
 from dagtui.tui.lines import span
@@ -24,7 +24,13 @@ def why(session: Session) -> Iterator[Row]:
     if not (history and detail and task and outcome):
         yield from without_detail(session)
         return
-    for link in chain(detail, session.label, session.zone):
+    links = chain(detail, session.label, session.zone)
+    if len(links) == 1 and links[0].state in (State.SUCCESS, State.FAILED):  # what let it through
+        deciders = [
+            parent for parent in task.upstream if history.pipeline.tasks[history.task_rows[parent]].kind.decides
+        ]
+        links += [chain(detail, parent, session.zone)[0]._replace(depth=1) for parent in deciders[:MOST_PARENTS]]
+    for link in links:
         yield from _link_rows(session, link)
     offered = False
     for remedy in remedies_for_selection(session):
