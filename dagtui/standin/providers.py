@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from dagtui.model.doubts import Doubt, DoubtKind, InputStatus
-from dagtui.simulation.usercode import adapters
+from dagtui.simulation.usercode import adapters, fate
 from dagtui.simulation.usercode.frames import user_files, user_frames, user_source
 from dagtui.simulation.usercode.reach import habits_of
 from dagtui.simulation.usercode.unknown import Unknown, meet, shaped_by
@@ -62,6 +62,8 @@ class Placeholder(Unknown):
         doubt, path = self._dagtui_doubt, self._dagtui_path
         if world.loading:
             owner, _, method = path.rpartition(".")
+            if fate.is_log_method(owner.rpartition(".")[2], method):
+                return None  # or whatever the function that logs returns would seem to hang on it
             if path.startswith("airflow.") and not _TASK_MODULE.search(path):
                 keywords = {name: value for name, value in keywords.items() if name != "task_id"}  # a job's, or a key's
             if "task_id" in keywords and method == "partial":

@@ -86,10 +86,14 @@ class Tracker:
         return fate
 
 
+def is_log_method(owner: str, method: str) -> bool:
+    return method in _LOG_METHODS and bool(_LOGGER.search(owner))
+
+
 def is_log_call(node: ast.AST) -> bool:
     match node:
-        case ast.Call(func=ast.Attribute(value=logger, attr=method)) if method in _LOG_METHODS:
-            return bool(_LOGGER.search(last_name(logger)))
+        case ast.Call(func=ast.Attribute(value=logger, attr=method)):
+            return is_log_method(last_name(logger), method) or method == "pprint"
         case ast.Call(keywords=keywords) if last_name(node) in _PRINTS:
             return all(keyword.arg != "file" for keyword in keywords)
     return False

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Iterable
+from inspect import CO_OPTIMIZED
 from types import CodeType
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ class Trail:
             code = frame.f_code
             sites = self._sites.setdefault(code.co_filename, {})
             sites.setdefault((code, frame.f_lasti), {})[Trace(doubt, spoils)] = None
-            if code.co_name == "<module>":
+            if not code.co_flags & CO_OPTIMIZED:  # a module or a class body, which gives its caller no value
                 break
 
     def count_test(self) -> int:

@@ -29,7 +29,7 @@ def meet(doubt: Doubt) -> None:
     """Users' code has just been handed an unknown value."""
     if world.loading:
         watch.note(doubt, spoils=True)
-    elif watch.instance is not None:
+    elif watch.instance is not None and not watch.is_spoilt_with(doubt):
         watch.note(_placed(doubt), spoils=not fate.is_discarded(is_unknown))
 
 

@@ -63,6 +63,10 @@ class Watch:
         elif len(others) == len(self.doubts) < _MOST_DOUBTS:
             self.doubts.append(doubt)
 
+    def is_spoilt_with(self, doubt: Doubt) -> bool:
+        """Whether noting this doubt could add nothing."""
+        return self.answer_is_unknown and any(known.name == doubt.name for known in self.doubts)
+
     def settle(self) -> tuple[tuple[Doubt, ...], bool]:
         """The doubts met since the last call, and whether they make the answer (or the exception) unknown."""
         settled = tuple(self.doubts), self._answer_is_unknown

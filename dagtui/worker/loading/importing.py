@@ -4,9 +4,11 @@ import builtins
 import importlib
 import importlib.util
 import os
+import re
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -167,10 +169,11 @@ def _package_of(namespace: dict[str, Any]) -> str:
 
 
 def _may_hide_a_package(top: str) -> bool:
-    """A bare folder, such as `docker/` or `dbt/`, would lose to an installed package of its name."""
+    """An installed package of its name wins over a bare folder, such as `docker/`, and over the project's own."""
     module = sys.modules.get(top)
     if module is None or getattr(module, "__file__", None):
-        return False
+        lists = Path(world.project.root).glob("requirements*.txt")
+        return any(top in re.findall(r"[a-z0-9_]+", each.read_text(errors="replace").lower()) for each in lists)
     holds_the_dags = any(f"{world.project.dag_folder}/".startswith(f"{folder}/") for folder in module.__path__)
     gave_code = any(
         name.startswith(f"{top}.") and getattr(each, "__file__", None) for name, each in sys.modules.items()

@@ -76,12 +76,19 @@ def _connect(real: Any, database: Any, *arguments: Any, **keywords: Any) -> Any:
     return real(database, *arguments, **keywords)
 
 
+class _ZoneModule(ModuleType):
+    def __call__(self, name: str) -> Any:
+        """In pendulum 2, which Airflow 2 also runs with, `pendulum.tz.timezone` is a function."""
+        return sys.modules["pendulum"].timezone(name)
+
+
 _ADAPTERS: dict[str, Callable[[ModuleType], None]] = {
     "asyncio": clock.simulate_asyncio,
     "importlib.metadata": lambda module: _for_users(module, "version", _package_version),
     "importlib.util": lambda module: _for_users(module, "find_spec", _find_spec),
     "json": lambda module: _for_users(module, "loads", _parse_json),
     "locale": lambda module: _for_users(module, "setlocale", _set_locale),
+    "pendulum.tz.timezone": lambda module: setattr(module, "__class__", _ZoneModule),
     "shutil": lambda module: _for_users(module, "which", _find_program),
     "sqlite3": lambda module: _for_users(module, "connect", _connect),
 }

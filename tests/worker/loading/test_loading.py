@@ -24,6 +24,8 @@ LOADS = {
         [0][importlib.metadata.version('apache-airflow').find('2.')]
         importlib.metadata.version('acme'), importlib.util.find_spec('acme.part').origin, shutil.which('x').strip()
         """,
+    "required_package_wins": "from kubernetes.client import models",
+    "old_pendulum": "import pendulum\npendulum.tz.timezone('UTC')",
     "joined": "class A:\n    text = property(lambda a: ' '.join([a.v]))\na = A()\na.v = Variable.get('v')\na.text",
     "newer_names": "from itertools import batched\nfrom typing import override",
     "hook_subclass": """
@@ -127,6 +129,8 @@ def outcomes(root):
         "dags/tools/more.py": "NAME = 'found'",
         "dags/tools/broken.py": "\n1 / 0",
         "docker/Dockerfile": "",
+        "dags/kubernetes/__init__.py": "",
+        "requirements.txt": "apache-airflow-providers-cncf-kubernetes",
     }
     return {name.removesuffix("_case"): found for name, found in simulate_all(root, files, last_runs=1).items()}
 
