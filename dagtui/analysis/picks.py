@@ -22,7 +22,7 @@ def find_unsure(graph: Graph, sightings: list[Sighting]) -> Unsure:
         elif seen := next((seen for seen in sightings if seen.has(task_id, State.UNDECIDED)), None):
             # Every other decider that is not on the way is forced too, only because that makes the run cheap.
             aside = (other for other in graph.deciders if other is not decider and not graph.sides(other, task_id))
-            reached = seen.what_if(*first_choices(aside), *graph.route(task_id, unsure))
+            reached = seen.what_if(*first_choices(aside), *graph.route(task_id, unsure, every_side=True))
             if reached.ran(task_id) and reached.cell(task_id).assumed:
                 unsure[decider] = seen, reached.doubts_of(task_id)
     return unsure

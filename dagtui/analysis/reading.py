@@ -29,6 +29,10 @@ class SourceReader:
     def is_raise(self, source: Source) -> bool:
         return isinstance(self._file(source.file).statement_at(source.line), ast.Raise)
 
+    def keywords(self, source: Source | None) -> set[str]:
+        """The arguments that the statement at this line passes by name."""
+        return self._file(source.file).keywords_at(source.line) if source else set()
+
     def words(self, source: Source) -> set[str]:
         """The names in the statement at this line, and in the definitions of its file that they lead to."""
         return self._file(source.file).words_from(source.line)
@@ -61,6 +65,11 @@ class _SourceFile:
     def lines_of(self, line: int) -> range:
         statement = self.statement_at(line)
         return _own_lines(statement) if statement else range(line, line + 1)
+
+    def keywords_at(self, line: int) -> set[str]:
+        statement, lines = self.statement_at(line), self.lines_of(line)
+        nodes = ast.walk(statement) if statement else ()
+        return {node.arg for node in nodes if isinstance(node, ast.keyword) and node.arg and node.lineno in lines}
 
     def words_from(self, line: int) -> set[str]:
         words: set[str] = set()

@@ -23,6 +23,7 @@ from dagtui.model.instant import to_datetime, to_iso
 from dagtui.model.pipeline import Pipeline
 from dagtui.model.scenario import Choice, Scenario
 
+_MANY = 5
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
@@ -105,6 +106,8 @@ class Report:
         words = f"{count} in {counted(len(pipelines), 'pipeline')}{f', as {used}' if used else ''}."
         if self.selection.errors:
             words += f" {counted(len(self.selection.errors), 'error')} kept something from being checked."
+        if sum(finding.rule == "catchup-flood" for _, finding in self.entries) > _MANY:
+            words += " If these DAGs are already deployed, add --ignore catchup-flood."
         if self.entries and (scenario.variables or scenario.env or scenario.params):
             words += " To see a run, repeat any --var, --env and --param that you gave."
         return words

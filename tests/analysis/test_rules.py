@@ -24,6 +24,7 @@ TRIPS = [
     ("join-skipped", "undecided_strict_join", "join", State.SKIPPED, "whichever side choose takes"),
     ("cleanup-skipped", "hard_cleanup", "last", State.SKIPPED, "its trigger rule is all_done"),
     ("cleanup-skipped", "undecided_cleanup", "last", State.SKIPPED, "its trigger rule is none_failed"),
+    ("cleanup-skipped", "latest_only_cleanup", "last", State.SKIPPED, "when gate closes"),
     ("gate-leak", "leaking", "last", State.SUCCESS, "runs although gate is closed"),
     ("task-fails", "on_the_31st", "work", State.FAILED, "2026-03-31"),
     ("task-fails", "on_leap_day", "work", State.FAILED, "2028-02-29"),
@@ -50,7 +51,7 @@ CLEAN = [
     *("failure_handler", "lenient_join", "sometimes_both", "undecided_lenient_join", "soft_cleanup", "tight"),
     *("waiting_for_all", "on_no_day", "triggered_with_conf", "right_branch", "tidied_by_teardown", "free_after_skip"),
     *("right_delta", "right_function", "trickle", "no_catchup", "moving_but_unscheduled", "shifted_in_spring"),
-    *("local_hourly", "monthly_on_the_29th", "london_noon"),
+    *("local_hourly", "monthly_on_the_29th", "london_noon", "paced", "latest_then_cleanup", "hard_mid_step"),
 ]
 
 

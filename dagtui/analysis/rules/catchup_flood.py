@@ -14,7 +14,9 @@ _FIX = "Set catchup=False, or move start_date up to the first run that you want.
 
 
 def find(survey: Survey) -> Iterator[Problem]:
-    scenario = replace(survey.scenario, until=None, next_runs=0, manual_runs=(), backfills=())
+    if {"catchup", "max_active_runs"} <= survey.bench.reader.keywords(survey.pipeline.source):
+        return  # its author has asked for a catch-up, and set its pace
+    scenario = replace(survey.bench.scenario, until=None, next_runs=0, manual_runs=(), backfills=())
     try:
         timeline = survey.plan(scenario).timeline
     except TooManyRunsError:

@@ -14,7 +14,7 @@ _OVERRULED = (Cause.GATED, Cause.NOT_CHOSEN)  # a latest-only gate is a branch t
 def find(survey: Survey) -> Iterator[Problem]:
     for gate, seen in survey.closings:
         for task in survey.graph.below(gate.task_id):
-            if not (_should_survive(survey, task) and seen.has(task.task_id, State.SKIPPED)):
+            if not (_should_survive(survey, gate, task) and seen.has(task.task_id, State.SKIPPED)):
                 continue
             reasons = (one.reason for one in seen.instances(task.task_id) if one.reason.cause in _OVERRULED)
             if any(label.partition("[")[0] == gate.task_id for reason in reasons for label in reason.because):
@@ -25,7 +25,11 @@ def find(survey: Survey) -> Iterator[Problem]:
                 yield Problem(message, _fix(gate, task), seen, task)
 
 
-def _should_survive(survey: Survey, task: Task) -> bool:
+def _should_survive(survey: Survey, gate: Task, task: Task) -> bool:
+    # A step in the middle of the work, below a gate that was told to skip everything, is no clean-up.
+    is_told = gate.skips_all_below and "ignore_downstream_trigger_rules" in survey.bench.reader.keywords(gate.source)
+    if is_told and task.downstream:
+        return False
     if task.trigger_rule != "none_failed":
         return task.trigger_rule == "all_done"
     # Below a branch, none_failed is there for the side that is skipped, and says nothing about the gate.

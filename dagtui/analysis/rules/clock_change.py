@@ -24,7 +24,7 @@ def find(survey: Survey) -> Iterator[Problem]:
     start = max(to_instant(survey.bench.now), schedule.start_date or 0) + DAY
     for change in _changes(zone, start) if schedule.makes_runs else ():
         first, last = to_datetime(change - 9 * DAY), to_datetime(change + 9 * DAY)
-        scenario = replace(windows.only_schedule(survey.scenario), since=first, until=last, catchup=True)
+        scenario = replace(windows.only_schedule(survey.bench.scenario), since=first, until=last, catchup=True)
         timeline = survey.plan(scenario).timeline
         runs = [timeline[index] for index in range(len(timeline))]
         if len({later.due - earlier.due for earlier, later in pairwise(runs)}) < 2:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dagtui.analysis.rules.problem import Problem
 from dagtui.analysis.survey import Survey
 
-_MEANT_TO_RUN = ("all_done", "all_skipped")
+# The last is the rule for joining a side that may be skipped with one that ran.
+_MEANT_TO_RUN = ("all_done", "all_skipped", "none_failed_min_one_success")
 
 
 def find(survey: Survey) -> Iterator[Problem]:

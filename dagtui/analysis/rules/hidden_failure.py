@@ -48,9 +48,9 @@ def _hidden(survey: Survey, task: Task, seen: Sighting, is_real: bool) -> Proble
         if is_real
         else f"If {task.task_id} fails, the run still succeeds"
     )
-    cause = f"{cover.task_id}, with the trigger rule {cover.trigger_rule}, goes on, and " if cover else ""
+    cause = f"{cover.task_id} ({cover.trigger_rule}) goes on" if cover else "the last tasks are skipped"
     return Problem(
-        f"{start}: {cause}only the last tasks decide a run's state.",
+        f"{start}: {cause}, and only a run's last tasks decide its state.",
         f"Add a last task right below {task.task_id} with the default trigger rule, or make the clean-up a teardown.",
         seen,
         task,

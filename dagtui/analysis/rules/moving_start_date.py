@@ -21,7 +21,7 @@ def find(survey: Survey) -> Iterator[Problem]:
     later = survey.bench.parsed_later(survey.pipeline)
     if not later or later.schedule.start_date in (None, start):
         return
-    scenario = replace(windows.only_schedule(survey.scenario), since=survey.bench.now - LATER, next_runs=2)
+    scenario = replace(windows.only_schedule(survey.bench.scenario), since=survey.bench.now - LATER, next_runs=2)
     timeline = survey.plan(scenario).timeline
     if len(timeline) < 2 and timeline.past:  # a single run, which is made at once
         return
@@ -34,4 +34,6 @@ def find(survey: Survey) -> Iterator[Problem]:
             message += f"the run of {instant_words(run.key)} is never made: the start date has passed it by then."
             yield Problem(message, _FIX, Planned(scenario, run))
             return
-    yield Problem(message + "runs that are missed while the DAG is paused can be lost.", _FIX, Planned(scenario, run))
+    yield Problem(
+        message + "a run that is not made on time, as during a pause, can be lost.", _FIX, Planned(scenario, run)
+    )

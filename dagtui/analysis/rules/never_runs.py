@@ -103,8 +103,10 @@ def _sweep(survey: Survey, suspects: list[Suspect]) -> tuple[list[Suspect], list
             judged = len(history.outcomes)
             if not suspects or history.halt:
                 return [], []
+        if not swept and not _is_long_enough(survey, history):
+            return [], []
         swept.append(history)
-    return (suspects, swept) if swept and _is_long_enough(survey, swept[0]) else ([], [])
+    return (suspects, swept) if swept else ([], [])
 
 
 def _is_long_enough(survey: Survey, history: History) -> bool:

@@ -31,3 +31,6 @@ local_hourly = plain("local_hourly", "@hourly", BERLIN)
 monthly_on_the_29th = plain("monthly_on_the_29th", "0 12 29 * *", BERLIN)
 london_midnight = plain("london_midnight", "@daily", LONDON)
 london_noon = plain("london_noon", "0 12 * * *", LONDON)
+
+with DAG("paced", schedule_interval="@daily", start_date=datetime(2025, 1, 1), catchup=True, max_active_runs=1):
+    EmptyOperator(task_id="work")
