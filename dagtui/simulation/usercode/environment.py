@@ -131,11 +131,15 @@ def install() -> None:
     os.environ.__class__ = _WatchedEnviron
 
 
-def reset() -> None:
-    """Undo what an earlier load wrote, and set the scenario's variables. Call it while `world.loading`."""
+def undo() -> None:
     _put_back(_journal.for_task)
     _put_back(_journal.for_file)
     _journal.written_at.clear()
+
+
+def reset() -> None:
+    """Undo what an earlier load wrote, and set the scenario's variables. Call it while `world.loading`."""
+    undo()
     os.environ.update(world.scenario.env)
     for name, value in os.environ.items():
         world.masker.learn(name, value)

@@ -7,6 +7,7 @@ from dagtui.model.doubts import Doubt
 _PREFIX = "UNKNOWN_"
 _LONGEST_NAME = 40
 _doubts: dict[str, Doubt] = {}  # by mark, in lower case
+reset = _doubts.clear
 
 
 def mark_for(doubt: Doubt) -> str:

@@ -6,7 +6,7 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -43,6 +43,7 @@ class Importer:
         self._airflow = AirflowModules()
         self._imported_by_task: list[str] = []
         self._importing_task: object = None
+        self.on_library: Callable[[str], None] = lambda name: None  # told before users' code gets a real module
 
     def install(self) -> None:
         self._library_path = list(sys.path)
@@ -53,8 +54,8 @@ class Importer:
         world.import_module, world.import_ahead = self.module, self._import_ahead
 
     def reset(self, roots: tuple[str, ...], allowed_packages: tuple[str, ...]) -> None:
-        for name in [name for name in sys.modules if name.partition(".")[0] in {"airflow", *self._project_names}]:
-            del sys.modules[name]
+        if "airflow" in sys.modules or self._project_names:
+            _drop_packages("airflow", *self._project_names)
         allowed = {package.partition(".")[0].replace("-", "_") for package in allowed_packages}
         self._roots, self._real = roots, (PURE_PACKAGES | sys.stdlib_module_names | allowed) - {"airflow"}
         self._project_names, self._placeholder_names, self._airflow = set(), set(), AirflowModules()
@@ -80,6 +81,7 @@ class Importer:
         if top == "airflow":
             return self._airflow.module(name, wanted)
         if top in self._real or top == "__main__":
+            self.on_library(name)
             _real_import(name, None, None, wanted)
             surroundings.adapt(name, wanted)
             return sys.modules[name]
@@ -110,8 +112,7 @@ class Importer:
             self._placeholder_names.add(top)
             return False
         self._project_names.add(top)
-        for name in [name for name in sys.modules if name.partition(".")[0] == top]:
-            del sys.modules[name]  # a library of ours with the same name, which we hold on to by other means
+        _drop_packages(top)  # a library of ours with the same name, which we hold on to by other means
         return True
 
     def _search_path(self) -> list[str]:
@@ -153,6 +154,11 @@ class Importer:
             return None  # the task will meet the same error
         finally:
             watch.instance, world.loading = before
+
+
+def _drop_packages(*tops: str) -> None:
+    for name in [name for name in sys.modules if name.startswith(tops) and name.partition(".")[0] in tops]:
+        del sys.modules[name]
 
 
 def _is_users(namespace: dict[str, Any]) -> bool:

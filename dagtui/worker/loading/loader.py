@@ -19,7 +19,7 @@ from dagtui.model.project import PipelineFile, Project, Trust
 from dagtui.model.scenario import Scenario
 from dagtui.simulation.blueprint import Blueprint
 from dagtui.simulation.profile import PROFILES
-from dagtui.simulation.usercode import budget, clock, environment, output, randomness
+from dagtui.simulation.usercode import budget, clock, environment, marks, output, randomness
 from dagtui.simulation.usercode.frames import user_files, user_globals
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
@@ -31,6 +31,7 @@ from dagtui.worker.loading.pardons import pardons
 from dagtui.worker.loading.sources import ProjectLoader
 
 _MOST_ATTEMPTS = 100
+_PREFIX = "unusual_prefix_"  # as in Airflow, a file gets a name that no import can ask for
 
 
 def prepare() -> None:
@@ -49,12 +50,10 @@ def load_file(
 ) -> tuple[LoadedFile, dict[str, Blueprint]]:
     """Never raises. The blueprints are by DAG id."""
     now = to_instant(scenario.now or datetime.now(UTC))
-    _take_over_process()
+    take_over_process()
     project = replace(project, dag_folder=file.dag_folder or project.dag_folder)
     roots = tuple(dict.fromkeys((*file.import_roots, *project.import_roots)))
-    for record in (user_files, user_globals, files.read_files, world.required):
-        record.clear()
-    pardons.reset()
+    forget_file()
 
     def begin() -> None:
         world.enter(project, scenario, PROFILES[file.airflow])
@@ -72,6 +71,20 @@ def load_file(
     read = tuple(path for path in (*user_files, *files.read_files) if path != file.path)
     result = LoadedFile(file.path, tuple(blueprint.describe() for blueprint in blueprints), tuple(errors), read)
     return result, {blueprint.pipeline.dag_id: blueprint for blueprint in blueprints}
+
+
+def forget_file() -> None:
+    """Drop what the loader itself holds of the last file."""
+    for namespace in user_globals.values():
+        if (name := str(namespace.get("__name__"))).startswith(_PREFIX):
+            sys.modules.pop(name, None)
+    for record in (user_files, user_globals, files.read_files, world.required):
+        record.clear()
+    importer.reset((), ())
+    collecting.reset()
+    environment.undo()
+    marks.reset()
+    pardons.reset()
 
 
 def _load(file: PipelineFile, begin: Callable[[], None]) -> tuple[list[Blueprint], list[LoadError]]:
@@ -105,8 +118,7 @@ def _run_until_loaded(path: str, begin: Callable[[], None]) -> ModuleType:
 
 
 def _run(path: str) -> ModuleType:
-    # As in Airflow, the name is one that no import can ask for.
-    name = "unusual_prefix_" + re.sub(r"\W", "_", os.path.splitext(os.path.basename(path))[0])
+    name = _PREFIX + re.sub(r"\W", "_", os.path.splitext(os.path.basename(path))[0])
     loader = ProjectLoader(name, path)
     spec = importlib.util.spec_from_file_location(name, path, loader=loader, submodule_search_locations=None)
     assert spec is not None
@@ -123,7 +135,7 @@ def _rewind(now: Instant) -> None:
 
 
 @cache
-def _take_over_process() -> None:
+def take_over_process() -> None:
     sys.dont_write_bytecode = True
     sys.stdin = io.StringIO()
     for part in (clock, output, environment, randomness, files, surroundings, importer, budget):

@@ -1,8 +1,10 @@
 """Reads and runs the project's files as Python would, with no bytecode left behind."""
 
+from collections.abc import Callable
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from types import CodeType, ModuleType
+from typing import ClassVar
 
 from dagtui.simulation.usercode.frames import user_files, user_globals
 from dagtui.worker.loading.pardons import pardons
@@ -14,9 +16,13 @@ def _compile(path: str, source: bytes) -> CodeType:
 
 
 class ProjectLoader(SourceFileLoader):
+    on_code: ClassVar[Callable[[CodeType], None]] = lambda code: None  # told before any of it runs
+
     def get_code(self, fullname: str | None) -> CodeType:
         source = user_files[self.path] = self.get_data(self.path)
-        return pardons.compile(self.path, source) or _compile(self.path, source)
+        code = pardons.compile(self.path, source) or _compile(self.path, source)
+        ProjectLoader.on_code(code)
+        return code
 
     def exec_module(self, module: ModuleType) -> None:
         user_globals[self.path] = vars(module)
