@@ -51,6 +51,10 @@ class Survey:
         alone = replace(windows.only_schedule(self.bench.scenario), last_runs=0, manual_runs=(ManualRun(),))
         return next(iter(self.sight(alone)), None)
 
+    @cached_property
+    def _most_runs(self) -> int:
+        return windows.affordable_runs(self.pipeline, self._probe.outcome if self._probe else None)
+
     def plan(self, scenario: Scenario) -> History:
         return plan(self.bench.simulator, self.pipeline, scenario)
 
@@ -67,7 +71,7 @@ class Survey:
     @cached_property
     def scheduled(self) -> list[Sighting]:
         """Runs that the scheduler makes by itself, and those that the scenario asks for."""
-        most_runs = windows.affordable_runs(self.pipeline, self._probe.outcome if self._probe else None)
+        most_runs = self._most_runs
         coming = self.plan(replace(windows.only_schedule(self.scenario), last_runs=1, next_runs=most_runs))
         sightings = self.sight(windows.around_now(self.scenario, coming, most_runs))
         if sightings:
@@ -80,7 +84,7 @@ class Survey:
         """A run that is triggered now and, if there is no schedule to bring them, runs for the awkward days."""
         manual_runs = [ManualRun()]
         if not self.pipeline.schedule.makes_runs:
-            manual_runs += map(ManualRun, windows.awkward_days(to_instant(self.bench.now)))
+            manual_runs += map(ManualRun, windows.awkward_days(to_instant(self.bench.now))[: self._most_runs // 2])
         return _distinct(seen for run in manual_runs for seen in self.triggered(run))
 
     @cached_property

@@ -19,7 +19,7 @@ SWEEP_CELLS = 3_000_000
 _FEWEST_RUNS, _MOST_RUNS = 8, 800
 _SPARSE_RUNS = 48  # a monthly schedule is followed for four years
 _CELLS_FOR_AN_UNKNOWN = 20  # real code that works on placeholders is that much slower than a bare task
-_AWKWARD_DAYS = ((1, 1), (1, 31), (2, 28), (3, 1), (3, 31), (5, 31), (12, 31))
+_AWKWARD_DAYS = ((3, 31), (1, 1), (12, 31), (1, 31), (3, 1), (2, 28), (5, 31))
 
 
 def affordable_runs(pipeline: Pipeline, sample: Outcome | None) -> int:
@@ -62,19 +62,20 @@ def awkward_windows(scenario: Scenario, seen: History, most_runs: int) -> Iterat
     runs_a_day = -(-DAY * (len(dates) - 1) // max(dates[-1] - dates[0], 1))
     # Such a timetable may only step from run to run, so loading the file anew on that day is cheaper.
     is_slow_to_reach = runs_a_day > 24 and not seen.pipeline.schedule.cron
-    for day in awkward_days(dates[0]):
+    for day in sorted(awkward_days(dates[0])):
         if to_instant(day) > dates[-1]:
             window = starting(scenario, day, min(runs_a_day, most_runs // _FEWEST_RUNS))
             yield replace(window, now=day, catchup=False) if is_slow_to_reach else window
 
 
 def awkward_days(after: Instant) -> list[datetime]:
+    """Those that break the most code come first."""
     today = to_datetime(after - after % DAY)
     week = [today + timedelta(days) for days in range(1, 8)]
     this_year = [today.replace(month=month, day=day) for month, day in _AWKWARD_DAYS]
     yearly = [day if day > today else day.replace(year=day.year + 1) for day in this_year]
     leap_day = next_leap_day(after)
-    return sorted({*week, *yearly, leap_day - timedelta(1), leap_day})
+    return list(dict.fromkeys([leap_day, *yearly, *week, leap_day - timedelta(1)]))
 
 
 def next_leap_day(after: Instant) -> datetime:

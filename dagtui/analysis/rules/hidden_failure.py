@@ -1,7 +1,7 @@
 """A run that is green although a task in it failed."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from dagtui.analysis.rules.problem import Problem
 from dagtui.analysis.sighting import Sighting
@@ -11,46 +11,58 @@ from dagtui.model.scenario import Choice, Forced
 from dagtui.model.states import RunState, State
 
 _MOST_TRIED = 30
+_FROM_THE_TOP = 3
 
 
 def find(survey: Survey) -> Iterator[Problem]:
     """One finding is enough, because one watcher mends the whole pipeline."""
-    return islice(filter(None, (_hidden(survey, *failure) for failure in _failures(survey))), 1)
+    return islice(chain(_real_failures(survey), _possible_failures(survey)), 1)
 
 
-def _failures(survey: Survey) -> Iterator[tuple[Task, Sighting, bool]]:
-    """Tasks that do fail, then those that could: their success is only assumed."""
-    work = [task for task in survey.pipeline.tasks if not task.is_teardown]  # Airflow overlooks these on purpose
-    for task in work:
-        for seen in islice(survey.where(task.task_id, State.FAILED), _MOST_TRIED):
-            yield task, survey.settled(seen), True
-    tolerant = [task.task_id for task in work if task.trigger_rule != "all_success"]
-    for task, seen in islice(_assumed_to_succeed(survey, survey.graph.above(*tolerant)), _MOST_TRIED):
-        yield task, survey.settled(seen.what_if(Forced(task.task_id, Choice.FAIL))), False
+def _real_failures(survey: Survey) -> Iterator[Problem]:
+    for task in survey.pipeline.tasks:
+        for seen in map(survey.settled, islice(survey.where(task.task_id, State.FAILED), _MOST_TRIED)):
+            if _is_hidden(task, seen):
+                yield _problem(survey, task, seen, f"The run succeeds although {task.task_id} fails")
 
 
-def _assumed_to_succeed(survey: Survey, tasks: list[Task]) -> Iterator[tuple[Task, Sighting]]:
-    """The lowest first, because they are nearest to the task that would hide their failure."""
-    for task in reversed(tasks):
-        if task.kind in (TaskKind.PYTHON, TaskKind.EXTERNAL) and not task.is_teardown:
-            seen = next(survey.where(task.task_id, State.SUCCESS), None)
-            if seen and seen.cell(task.task_id).assumed:
-                yield task, seen
+def _possible_failures(survey: Survey) -> Iterator[Problem]:
+    """Makes a task fail whose success is only assumed: the first few, then those nearest to a tolerant task."""
+    tolerant = (task for task in survey.pipeline.tasks if task.trigger_rule != "all_success" and not task.is_teardown)
+    above = survey.graph.above(*(task.task_id for task in tolerant))
+    trusted = [(task, seen) for task in above if (seen := _assumed_success(survey, task))]
+    for task, seen in [*trusted[:_FROM_THE_TOP], *reversed(trusted[_FROM_THE_TOP:])][:_MOST_TRIED]:
+        failing = survey.settled(seen.what_if(Forced(task.task_id, Choice.FAIL)))
+        if not _is_hidden(task, failing):
+            continue
+        # If the failure makes the next task meet something new, such as a missing file, that one may well fail too.
+        cover = _cover(survey, task, failing)
+        if not cover or set(failing.doubts_of(cover.task_id)) <= set(survey.settled(seen).doubts_of(cover.task_id)):
+            yield _problem(survey, task, failing, f"If {task.task_id} fails, the run still succeeds")
 
 
-def _hidden(survey: Survey, task: Task, seen: Sighting, is_real: bool) -> Problem | None:
-    if seen.outcome.state is not RunState.SUCCESS or not seen.has(task.task_id, State.FAILED):
-        return None
+def _assumed_success(survey: Survey, task: Task) -> Sighting | None:
+    seen = next(survey.where(task.task_id, State.SUCCESS), None)
+    is_work = task.kind in (TaskKind.PYTHON, TaskKind.EXTERNAL) and not task.is_teardown
+    return seen if is_work and seen and seen.cell(task.task_id).assumed else None
+
+
+def _is_hidden(task: Task, seen: Sighting) -> bool:
+    """A teardown's failure is overlooked on purpose."""
+    return seen.outcome.state is RunState.SUCCESS and seen.has(task.task_id, State.FAILED) and not task.is_teardown
+
+
+def _cover(survey: Survey, task: Task, seen: Sighting) -> Task | None:
+    """The first task that goes on in spite of the failure."""
     below = survey.graph.below(task.task_id)
-    cover = next((lower for lower in below if seen.ran(lower.task_id) and not lower.is_teardown), None)
-    start = (
-        f"The run succeeds although {task.task_id} fails"
-        if is_real
-        else f"If {task.task_id} fails, the run still succeeds"
-    )
+    return next((lower for lower in below if seen.ran(lower.task_id) and not lower.is_teardown), None)
+
+
+def _problem(survey: Survey, task: Task, seen: Sighting, headline: str) -> Problem:
+    cover = _cover(survey, task, seen)
     cause = f"{cover.task_id} ({cover.trigger_rule}) goes on" if cover else "the last tasks are skipped"
     return Problem(
-        f"{start}: {cause}, and only a run's last tasks decide its state.",
+        f"{headline}: {cause}, and only a run's last tasks decide its state.",
         f"Add a last task right below {task.task_id} with the default trigger rule, or make the clean-up a teardown.",
         seen,
         task,

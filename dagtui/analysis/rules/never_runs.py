@@ -95,7 +95,7 @@ def _sweep(survey: Survey, suspects: list[Suspect]) -> tuple[list[Suspect], list
     free = [task for task in survey.graph.deciders if task in survey.unsure or is_steered(survey, task)]
     forced = (following(task, task.downstream) for task in free)
     scenario = replace(survey.scenario, forced=(*forced, *survey.scenario.forced))
-    swept = []
+    swept: list[History] = []
     for window in windows.sweep_windows(scenario, survey.scheduled[0].history):
         judged = 0
         for history in survey.bench.simulator.stream(survey.pipeline, window):
