@@ -186,6 +186,10 @@ async def test_habits(monkeypatch, tmp_path):
         await user.press("?")
         await user.choose(":", "screenshot")
         assert "even_or_odd" in next(tmp_path.glob("*.svg")).read_text()
+        suspensions = []
+        monkeypatch.setattr(user.app, "action_suspend_process", lambda: suspensions.append("asked"))
+        await user.press("ctrl+z")
+        assert suspensions == ["asked"]
         await user.tap("q")
     assert user.app.return_code == 0
 
@@ -198,6 +202,8 @@ async def test_empty_states_say_what_to_do(tmp_path):
         await user.choose("p", "broken")
         assert "! broken.py:3" in user.text or "▸ broken.py:3" in user.text
         assert "KeyError: 'missing'" in user.pane("Notice") and "This file did not load." in user.text
+    async with exploring(PIPELINES, "broken", size=(80, 24)) as user:
+        assert "broken.py:3: KeyError" in user.pane("Notice") and "! 1 file" in user.text
     async with exploring(tmp_path) as user:
         assert "No DAGs were found" in user.pane("Grid")
         await user.press(*"m.nxe/", "escape", "w", "ctrl+c")

@@ -82,6 +82,11 @@ def next_zone(desk: Desk) -> None:
     desk.session.message = f"Times are in {view.zone}."
 
 
+def toggle_tree(desk: Desk) -> None:
+    view = desk.session.view
+    view.tree = not (desk.session.picture_is_tree if view.tree is None else view.tree)
+
+
 def turn_graph(desk: Desk) -> None:
     view, picture = desk.session.view, desk.session.picture
     was = picture and picture.view.direction is Direction.RIGHT if view.sideways is None else view.sideways

@@ -125,7 +125,7 @@ ACTIONS = {
         Action("Z", "Time zone: the DAG's, UTC or local", looking.next_zone),
     ],
     "Graph": [
-        Action("v", "Graph or tree", partial(looking.toggle, setting="tree"), ("v", "tree")),
+        Action("v", "Graph or tree", looking.toggle_tree, ("v", "tree")),
         Action("o", "Top-down or left-right", looking.turn_graph),
         Action("c", "Compact or boxes", looking.toggle_compact),
         Action("F", "Focus on the task's ancestors and descendants", looking.toggle_focus),

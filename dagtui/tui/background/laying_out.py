@@ -17,11 +17,12 @@ from dagtui.tui.state.session import Session
 if TYPE_CHECKING:
     from dagtui.drawing.picture import Picture
 
+_NARROW, _SLIGHT = 45, 6  # cells. In a narrow pane, a graph that overflows more than slightly gives way to the tree
 _NOTICE_LINES = 3  # a notice that comes or goes is no reason to draw the graph another way
 
 
 class _Wish(NamedTuple):
-    tree: bool
+    tree: bool | None
     sideways: bool | None
     compact: bool | None
     room: tuple[int, int]
@@ -66,12 +67,14 @@ class LayingOut:
                 compact=fitting.compact if wish.compact is None else wish.compact,
                 width=wish.room[0],
             )
-        picture = Tree(pipeline, view) if wish.tree else Graph(pipeline, view)
+        picture: Picture = Tree(pipeline, view) if wish.tree else Graph(pipeline, view)
+        if wish.tree is None and _NARROW > wish.room[0] < picture.width - _SLIGHT:
+            picture = Tree(pipeline, wish.view)
         picture.line(0, 0, 1, Scene())  # the first line is the slow one
-        deliver(partial(self._keep, picture))
+        deliver(partial(self._keep, picture, isinstance(picture, Tree)))
 
-    def _keep(self, picture: Picture) -> None:
-        self._session.picture = picture
+    def _keep(self, picture: Picture, is_tree: bool) -> None:
+        self._session.picture, self._session.picture_is_tree = picture, is_tree
 
     def _fail(self, error: DagtuiError) -> None:
         self._session.problem = error

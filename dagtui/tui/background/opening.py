@@ -1,6 +1,5 @@
 """Finds and loads the pipeline that the user asked for."""
 
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +10,7 @@ from dagtui.model.scenario import Scenario
 from dagtui.project.naming import nearest
 from dagtui.project.texts import skim
 from dagtui.tui.background.lanes import Deliver
-from dagtui.tui.state.catalog import Target
-from dagtui.tui.state.session import Session
+from dagtui.tui.state.catalog import Catalog, Target
 
 
 def what_a_load_sees(scenario: Scenario) -> object:
@@ -20,37 +18,40 @@ def what_a_load_sees(scenario: Scenario) -> object:
 
 
 def open_target(
-    simulator: Simulator, session: Session, target: Target, scenario: Scenario, deliver: Deliver
-) -> Pipeline | None:
-    """Loads no more files than it takes. None if there is nothing to simulate: the catalog then has any errors."""
-    seen: list[LoadedFile] = []
-    for paths in _places_to_look(simulator, target):
+    simulator: Simulator, catalog: Catalog, target: Target, scenario: Scenario, deliver: Deliver
+) -> tuple[Target, Pipeline | None]:
+    """What the target turns out to be, and its pipeline unless its file has errors. Loads as few files as it can."""
+    seen: dict[str, LoadedFile] = {}
+
+    def look_in(paths: list[str] | None) -> Pipeline | None:
         files = simulator.load(scenario, paths)
-        deliver(partial(session.catalog.open, simulator.project))
+        deliver(partial(catalog.open, simulator.project))
         for loaded in files:
-            deliver(partial(session.catalog.add, loaded))
+            seen[loaded.file] = loaded
+            deliver(partial(catalog.add, loaded))
             if pipeline := target.pipeline_in(loaded):
                 return pipeline
-            seen.append(loaded)
-    others = [pipeline for loaded in seen for pipeline in loaded.pipelines]
-    if target.file is None:
-        if target.dag_id:
-            tail = nearest(target.dag_id, [pipeline.dag_id for pipeline in others])
-            among = " in the files that loaded" * any(loaded.errors for loaded in seen)
-            raise UsageError(f"There is no DAG {target.dag_id!r}{among}.{tail} Press p for the list.")
         return None
-    if seen and seen[0].errors:
-        return None
-    if not others:
-        raise UsageError("This file is gone, or no longer makes a DAG. Press p to choose another.")
-    return others[0]
 
-
-def _places_to_look(simulator: Simulator, target: Target) -> Iterator[list[str] | None]:
-    """Lists of files, the likeliest first. None is all of them."""
+    likely = [target.file] if target.file else _files_that_name(simulator, target.dag_id)
+    if pipeline := (look_in(likely) if likely else None) or (None if target.file else look_in(None)):
+        return Target.of(pipeline), pipeline
+    for path in likely if target.file or target.dag_id else seen:
+        if path in seen and seen[path].errors:
+            return Target(path, target.dag_id), None
+    others = [pipeline for loaded in seen.values() for pipeline in loaded.pipelines]
+    if target.file and others:  # it was renamed
+        return Target.of(others[0]), others[0]
     if target.file:
-        yield [target.file]
-        return
-    if target.dag_id and len(files := simulator.project.files) > 1:
-        yield [file.path for file in files if target.dag_id in file.path + skim(Path(file.path))]
-    yield None
+        raise UsageError("This file is gone, or no longer makes a DAG. Press p to choose another.")
+    if target.dag_id:
+        tail = nearest(target.dag_id, [pipeline.dag_id for pipeline in others])
+        among = " in the files that loaded" * any(loaded.errors for loaded in seen.values())
+        raise UsageError(f"There is no DAG {target.dag_id!r}{among}.{tail} Press p for the list.")
+    return target, None
+
+
+def _files_that_name(simulator: Simulator, dag_id: str | None) -> list[str]:
+    if not dag_id:
+        return []
+    return [file.path for file in simulator.project.files if dag_id in Path(file.path).stem + skim(Path(file.path))]

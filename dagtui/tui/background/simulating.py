@@ -83,8 +83,9 @@ class Simulating:
             stream = self.simulator.revise(shown, _as_shown(request, shown.pipeline), focus)
         else:
             self._loaded_for = None
-            pipeline = open_target(self.simulator, self._session, request.target, request.scenario, deliver)
-            deliver(partial(self._opened, request, pipeline))
+            catalog = self._session.catalog
+            target, pipeline = open_target(self.simulator, catalog, request.target, request.scenario, deliver)
+            deliver(partial(self._opened, request._replace(target=target), pipeline is not None))
             if not pipeline:
                 return
             stream = self.simulator.stream(pipeline, _as_shown(request, pipeline), focus)
@@ -95,16 +96,9 @@ class Simulating:
             if history.finished or monotonic() >= show_from:
                 deliver(partial(self._show, history, load))
 
-    def _opened(self, request: _Request, pipeline: Pipeline | None) -> None:
-        session = self._session
-        if pipeline and request.target.dag_id not in (None, pipeline.dag_id):
-            session.open(Target.of(pipeline))  # it was renamed
-            return
-        entries = session.catalog.entries
-        if pipeline or (request.target.file is None and entries):
-            session.target = Target.of(pipeline or entries[0])
-        self._asked = request._replace(target=session.target)
-        session.busy = pipeline is not None
+    def _opened(self, request: _Request, has_pipeline: bool) -> None:
+        self._asked = request
+        self._session.target, self._session.busy = request.target, has_pipeline
 
     def _show(self, history: History, load: object) -> None:
         session = self._session

@@ -44,6 +44,7 @@ class Help(Dialog):
                 "changed by a what-if, or by saving a file",
             )
         )
+        marks.append((Text("┊", styles.LIT), "now: the coming runs are to its right"))
         sections = [_section("Cells", marks), _section("Shapes", graph_legend(session.view.ascii_only))]
         for title, actions in ACTIONS.items():
             usable = [action for action in actions if allowed(session, action)]

@@ -37,7 +37,7 @@ class GraphPane(Pane):
 
     def top_edge(self, width: int) -> tuple[Line, Line]:
         session, run = self.session, self.session.run
-        line = self.title("Tree" if session.view.tree else "Graph")
+        line = self.title("Tree" if session.picture_is_tree else "Graph")
         if run:
             date = local(run.key, session.zone).strftime("%b %-d %H:%M").removesuffix(" 00:00")
             line.append(span(f" · {date} · {run.run_type}", styles.MUTED))
@@ -92,7 +92,7 @@ class GraphPane(Pane):
     def _within(self, start: int, length: int, room: int) -> int:
         if length > room:
             return max(0, min(start, length - room))
-        return 0 if self.session.view.tree else (length - room + 1) // 2
+        return 0 if self.session.picture_is_tree else (length - room + 1) // 2
 
     def move(self, dx: int, dy: int) -> None:
         session, picture = self.session, self.session.picture

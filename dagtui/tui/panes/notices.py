@@ -1,5 +1,6 @@
 """What must stay in sight: a tour's caption, errors, doubts about the picture, what-ifs and what they changed."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -19,6 +20,7 @@ from dagtui.tui.lines import Line, clipped, first_that_fits, span, spread, width
 from dagtui.tui.panes.base import Canvas
 from dagtui.tui.state.active import active_what_ifs
 
+_VERSION_NAMED = re.compile(r"\bAirflow \d")
 _MOST_PHRASES = 6
 _ROOM_FOR_CHANGES = 70  # cells; with less, they get a line of their own
 _MOST_LINES = 3  # for one notice
@@ -56,7 +58,8 @@ class NoticeBar(Canvas):
         session, history = self.session, self.session.history
         undo = " Press u to undo." * (session.scenario != session.what_ifs.base)
         for error in session.catalog.errors_of(session.target.file)[:1]:
-            text = f"{session.catalog.place(error)}: {' '.join(error.message.split())}{undo}"
+            other = " Press A to try the other version." * bool(_VERSION_NAMED.search(error.message))
+            text = f"{session.catalog.place(error)}: {' '.join(error.message.split()).rstrip('.')}.{undo or other}"
             yield from _notice("error", styles.ERROR, text, width)
         if isinstance(session.problem, TooManyRunsError):
             text = f"Press W to see the latest {LATEST_WINDOW:,} runs. {session.problem}"

@@ -95,6 +95,7 @@ class Session:
         self.coming_baseline: Baseline | None = None  # takes its place with the next answer
         self.graph_room: tuple[int, int] | None = None
         self.picture: Picture | None = None
+        self.picture_is_tree = False
         self.findings: list[Finding] | DagtuiError | None = None
 
     def changed(self) -> None:

@@ -39,8 +39,8 @@ class View:
     pane: str = "grid"  # the one that has the keys
     maximised: bool = False
     tab: str = "Why"
-    tree: bool = False
-    sideways: bool | None = None  # None: whichever suits the pane
+    tree: bool | None = None  # None, here and in the next two: whichever suits the pane
+    sideways: bool | None = None
     compact: bool | None = None
     focus: str | None = None  # only this task's ancestors and descendants are drawn
     folded: frozenset[str] = frozenset()  # groups

@@ -1,0 +1,23 @@
+import subprocess
+import sys
+
+from dagtui.tui.actions.table import ALL_ACTIONS
+
+
+def imported_by(module):
+    command = [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+
+
+def test_the_simulation_starts_before_textual_is_imported():
+    assert "textual" not in imported_by("dagtui.tui.app, dagtui.tui.background.crew, dagtui.tui.state.touring")
+
+
+def test_the_first_frame_waits_for_nothing_that_it_does_not_show():
+    late = {"watchfiles", "pygments.lexers.python", "dagtui.analysis", "dagtui.drawing.graph", "dagtui.tui.dialogs"}
+    assert not late & imported_by("dagtui.tui.explorer")
+
+
+def test_no_key_has_two_actions():
+    keys = [key for action in ALL_ACTIONS for key in action.keys.split()]
+    assert len(keys) == len(set(keys))
