@@ -6,6 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cache
 from types import CodeType, FrameType
+from typing import NamedTuple
 
 from dagtui.simulation.usercode.frames import user_files, user_frames
 from dagtui.simulation.usercode.syntax import FUNCTIONS, Tree, first_name, last_name, span_at, tree_of
@@ -40,6 +41,10 @@ class Tracker:
         match parent := self._tree.parents.get(node):
             case ast.Expr():
                 return Fate.DROPPED
+            case ast.arg() | ast.FunctionDef() | ast.AnnAssign() if _is_annotation(node, parent):
+                return Fate.DROPPED
+            case ast.Assign(targets=[ast.Attribute(attr="log" | "logger" | "_log" | "_logger")]):
+                return Fate.DROPPED  # each later use of it is seen when it happens
             case ast.Return() | ast.Lambda():
                 return Fate.RETURNED
             case ast.withitem(optional_vars=None):
@@ -86,6 +91,10 @@ class Tracker:
         return fate
 
 
+def _is_annotation(node: ast.AST, parent: ast.AST) -> bool:
+    return node in (getattr(parent, "annotation", None), getattr(parent, "returns", None))
+
+
 def is_log_method(owner: str, method: str) -> bool:
     return method in _LOG_METHODS and bool(_LOGGER.search(owner))
 
@@ -97,6 +106,12 @@ def is_log_call(node: ast.AST) -> bool:
         case ast.Call(keywords=keywords) if last_name(node) in _PRINTS:
             return all(keyword.arg != "file" for keyword in keywords)
     return False
+
+
+def _is_log_line(tree: Tree, node: ast.AST) -> bool:
+    """A call that logs, or the looking up of its method."""
+    parent = tree.parents[node]
+    return is_log_call(parent if isinstance(parent, ast.Call) and parent.func is node else node)
 
 
 def _is_guarded(tree: Tree, node: ast.AST) -> bool:
@@ -125,31 +140,39 @@ def _only_calls(body: list[ast.stmt]) -> bool:
     return isinstance(body[0], ast.Expr) and _only_logs(body[1:])
 
 
-_sites: dict[tuple[str, CodeType, int], tuple[Fate, bool, bool]] = {}
+class _Site(NamedTuple):
+    fate: Fate
+    is_guarded: bool
+    logs: bool
 
 
-def _site(frame: FrameType, is_placeholder: Callable[[object], bool]) -> tuple[Fate, bool, bool]:
-    """The fate of what a frame is working out, whether a handler guards it, and whether it is a call that logs."""
+_sites: dict[tuple[str, CodeType, int], _Site] = {}
+
+
+def _site(frame: FrameType, is_placeholder: Callable[[object], bool]) -> _Site:
+    """What a frame is working out."""
     code = frame.f_code
     key = code.co_filename, code, frame.f_lasti
     if key not in _sites:
         tree, names = tree_of(code.co_filename), frame.f_globals
         node = tree.node_at(span_at(code, frame.f_lasti))
         if node is None:
-            _sites[key] = Fate.KEPT, True, False
+            _sites[key] = _Site(Fate.KEPT, is_guarded=True, logs=False)
         else:
             fate = Tracker(tree, lambda name: is_placeholder(names.get(name))).fate(node)
-            _sites[key] = fate, _is_guarded(tree, node), is_log_call(node)
+            _sites[key] = _Site(fate, _is_guarded(tree, node), _is_log_line(tree, node))
     return _sites[key]
 
 
 def is_discarded(is_placeholder: Callable[[object], bool]) -> bool:
     """Whether the running code throws away what it is working out, and would not notice if that failed."""
     frames = list(user_frames())
-    if any(_site(frame, is_placeholder)[1] for frame in frames):
+    if frames and (site := _site(frames[0], is_placeholder)).logs and site.fate <= Fate.DROPPED:
+        return True  # nobody writes a log line to learn whether that fails
+    if any(_site(frame, is_placeholder).is_guarded for frame in frames):
         return False
     for frame in frames:
-        fate = _site(frame, is_placeholder)[0]
+        fate = _site(frame, is_placeholder).fate
         if fate is not Fate.RETURNED:
             return fate is not Fate.KEPT
         if not frame.f_back or frame.f_back.f_code.co_filename not in user_files:

@@ -5,6 +5,7 @@ source instead: through assignments, conditions, parameters, return values and i
 """
 
 import ast
+import dataclasses
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -61,6 +62,8 @@ def _steps_back(tree: Tree, node: ast.AST) -> Iterator[_Step]:
             yield from _sources_of_name(tree, bindings_of(tree).owner(node, name), name)
         case ast.Attribute(value=holder, attr=name) if space := _namespace(tree, holder):
             yield from _sources_of_name(*space, name)
+        case ast.Attribute(value=holder, attr=name) if steps := _sources_of_field(tree, holder, name):
+            yield from steps
         case ast.Subscript(value=ast.Name(id=name), slice=ast.Constant(value=key)):
             for step in _sources_of_name(tree, bindings_of(tree).owner(node, name), name):
                 yield step[0], entries.get(key) if (entries := entries_of(step[1])) else step[1]
@@ -220,14 +223,29 @@ def traces_of_global(names: dict[str, Any], name: str) -> list[Trace]:
 def traces_of_attribute(kind: type, name: str) -> list[Trace]:
     """What the body and the methods of a class, and of its bases, give an attribute."""
     if world.trail and (kind, name) not in world.trail.traced:
-        steps: list[_Step] = []
-        for tree, definition in filter(None, map(_definition_of, kind.__mro__)):
-            steps += _sources_of_name(tree, definition, name) if bindings_of(tree).binders(definition, name) else ()
-            for node in ast.walk(definition):
-                if isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Store):
-                    steps += ((tree, part) for part in (value_given(tree, node), *guards(tree, node)))
-        world.trail.traced[kind, name] = _trace_back(steps)
+        world.trail.traced[kind, name] = _trace_back(_sources_of_attribute(kind, name))
     return world.trail.traced.get((kind, name), [])
+
+
+def _sources_of_attribute(kind: type, name: str) -> list[_Step]:
+    steps: list[_Step] = []
+    for tree, definition in filter(None, map(_definition_of, kind.__mro__)):
+        steps += _sources_of_name(tree, definition, name) if bindings_of(tree).binders(definition, name) else ()
+        for node in ast.walk(definition):
+            if isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Store):
+                steps += ((tree, part) for part in (value_given(tree, node), *guards(tree, node)))
+    return steps
+
+
+def _sources_of_field(tree: Tree, holder: ast.AST, name: str) -> list[_Step]:
+    """For `settings.name`, where a constructor sets that field by itself: the other fields do not bear on it."""
+    kind = type(_value_of(tree, holder))
+    definition = _definition_of(kind)
+    if not definition or name not in getattr(_value_of(tree, holder), "__dict__", ()) or dataclasses.is_dataclass(kind):
+        return []
+    stores = (node for node in tree.of_kind(ast.Attribute) if node.attr == name and isinstance(node.ctx, ast.Store))
+    own = _sources_of_attribute(kind, name)
+    return own and [*own, *((tree, value_given(tree, node)) for node in stores)]
 
 
 def _definition_of(kind: type) -> tuple[Tree, ast.ClassDef] | None:

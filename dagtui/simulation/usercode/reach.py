@@ -63,7 +63,7 @@ def is_users(value: object) -> bool:
 
 def attributes_of(holder: object) -> dict[str, Any]:
     """An object's own attributes, read without running users' code."""
-    kind = type(holder)
+    kind: type = type(holder)
     attributes = dict(object.__getattribute__(holder, "__dict__")) if kind.__dictoffset__ else {}
     for name in _slots_of(kind):
         with suppress(AttributeError):
@@ -90,7 +90,8 @@ def items_of(value: Any) -> Iterable[object]:
 
 
 def has_open_attributes(value: object) -> bool:
-    return _is_open_kind(type(value))
+    kind: type = type(value)
+    return _is_open_kind(kind)
 
 
 @cache

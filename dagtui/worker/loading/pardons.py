@@ -146,7 +146,7 @@ def _unknown_in_frame(error: BaseException, node: ast.AST) -> Doubt | None:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__) if frame.f_code.co_filename in user_files]
     variables = frames[-1].f_globals | dict(frames[-1].f_locals)
     names = (inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name))
-    values = [variables.get("self" if name == "super" else name) for name in names]
+    values: list[Any] = [variables.get("self" if name == "super" else name) for name in names]
     kinds = (value if issubclass(type(value), type) else type(value) for value in values)
     return first_doubt(values) or next((kind._dagtui_doubt for kind in kinds if issubclass(kind, UnknownBase)), None)
 

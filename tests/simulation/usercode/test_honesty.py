@@ -52,6 +52,13 @@ UNDECIDED = {
         c = C()
         def decide(): return c.big()
         """,
+    "field": """
+        class Settings:
+            def __init__(self, n): self.n = n
+        settings = Settings(int(Variable.get('v')))
+        BIG = settings.n > 3
+        def decide(): return BIG
+        """,
     "other_module": "import helper\ndef decide(): return helper.LIMIT > 3",
     "other_modules_function": "from helper import is_big\ndef decide(): return is_big()",
     "imported_by_the_task": "def decide():\n    from helper import LIMIT\n    return LIMIT > 3",
@@ -107,6 +114,8 @@ ASSUMED = {
     "logs_an_unknown": "V = Variable.get('v')\ndef decide():\n    logging.info(f'{V} %s', V)\n    return False",
     "prints_a_derived": "N = int(Variable.get('v'))\ndef decide():\n    print(N)\n    return False",
     "notifies": "import pkg\nC = Variable.get('v')\ndef decide():\n    pkg.post(channel=C)\n    return False",
+    "logs_in_try": "import log\ndef decide():\n    try: log.info('x'); return int('0')\n    except ValueError: return 1",
+    "annotates": "import pkg\ndef decide():\n    def f(x: pkg.A) -> pkg.B: pass\n    return False",
     "traces": "import pkg\ndef decide():\n    with pkg.span('x'):\n        return False",
     "decorated": "import pkg\n@pkg.retry(stop=pkg.after(3))\ndef decide(): return False",
     "unset_variable": "def decide(): return os.getenv('STAGE') == 'prod'",
@@ -120,6 +129,12 @@ CERTAIN = {
     "unused_unknowns": "import pkg\nV = int(Variable.get('v'))\nE = os.getenv('E')\ndef decide(): return False",
     "other_key": "C = {'a': Variable.get('v'), 'on': False}\ndef decide(): return C['on']",
     "other_attribute": "class C:\n    a = Variable.get('v')\n    on = False\ndef decide(): return C.on",
+    "other_field": """
+        class Settings:
+            def __init__(self): self.token, self.more = Variable.get('v'), 1; self.on = False
+        settings = Settings()
+        def decide(): return settings.on
+        """,
     "other_global": "import helper\ndef decide(): return helper.OFF",
     "path_not_taken": "import pkg\ndef decide():\n    if date.today().year < 2000: return pkg.ask()\n    return False",
     "supplied": "def decide(): return Variable.get('given') != 'yes' or os.environ['GIVEN'] != 'yes'",
