@@ -114,7 +114,14 @@ ASSUMED = {
     "logs_an_unknown": "V = Variable.get('v')\ndef decide():\n    logging.info(f'{V} %s', V)\n    return False",
     "prints_a_derived": "N = int(Variable.get('v'))\ndef decide():\n    print(N)\n    return False",
     "notifies": "import pkg\nC = Variable.get('v')\ndef decide():\n    pkg.post(channel=C)\n    return False",
-    "logs_in_try": "import log\ndef decide():\n    try: log.info('x'); return int('0')\n    except ValueError: return 1",
+    "logs_in_try": """
+        from loguru import logger
+        def decide():
+            try:
+                logger.info('x')
+                return int('0')
+            except ValueError: return True
+        """,
     "annotates": "import pkg\ndef decide():\n    def f(x: pkg.A) -> pkg.B: pass\n    return False",
     "traces": "import pkg\ndef decide():\n    with pkg.span('x'):\n        return False",
     "decorated": "import pkg\n@pkg.retry(stop=pkg.after(3))\ndef decide(): return False",
