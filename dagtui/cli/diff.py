@@ -53,19 +53,16 @@ def diff(
         other = Side("before", other_simulator, replace(scenario, airflow=version or scenario.airflow), [], [])
         if other_path:
             _load(other)
-        _keep_only(request, own, other)
-        labels = [against or "as it is", short_path(request.path)]
-        if against is None:
-            labels = ["Airflow 2", "Airflow 3"]
-            _warn_of_same_version(own, version)
-            if version == 3:  # an upgrade reads from the old version to the new one
-                own, other = with_fields(other, name="after"), with_fields(own, name="before")
+        sides, labels = (other, own), (against or "", short_path(request.path))
+        if version and against is None:
+            sides, labels = _as_an_upgrade(own, other, version)
+        _keep_only(request, *sides)
         progress = Progress()
-        result = compare(other, own, lambda dag_id: progress.show(f"Comparing {plain(dag_id)}"))
+        result = compare(*sides, lambda dag_id: progress.show(f"Comparing {plain(dag_id)}"))
         progress.clear()
     if homes:
         _name_files_as_at_home(result, *homes)
-    write_diff(result, labels[0], labels[1], output_format, ascii_only)
+    write_diff(result, *labels, output_format, ascii_only)
     return int(bool(result.different or result.errors))
 
 
@@ -99,6 +96,25 @@ def _load(side: Side) -> None:
         side.errors += file.errors
 
 
+def _as_an_upgrade(own: Side, other: Side, version: int) -> tuple[tuple[Side, Side], tuple[str, str]]:
+    """The sides and their labels, from the old version to the new one."""
+    if version == 3 and own.scenario.airflow is None:
+        own = _before_the_upgrade(own)
+    _warn_of_same_version(own, version)
+    versions = {version, own.scenario.airflow or version, *(pipeline.airflow for pipeline in own.pipelines)}
+    sides = (other, own) if version == 2 else (with_fields(own, name="before"), with_fields(other, name="after"))
+    return sides, (f"Airflow {min(versions)}", f"Airflow {max(versions)}")
+
+
+def _before_the_upgrade(own: Side) -> Side:
+    """Files that suit both versions are read as Airflow 3 by default, and that is not where an upgrade starts."""
+    if any(pipeline.airflow == 2 for pipeline in own.pipelines):
+        return own
+    older = Side(own.name, own.simulator, replace(own.scenario, airflow=2), [], [])
+    _load(older)
+    return own if older.errors else older
+
+
 def _keep_only(request: Request, *sides: Side) -> None:
     if request.dag_id is None:
         return
@@ -109,7 +125,7 @@ def _keep_only(request: Request, *sides: Side) -> None:
         side.pipelines = [pipeline for pipeline in side.pipelines if pipeline.dag_id == request.dag_id]
 
 
-def _warn_of_same_version(own: Side, version: int | None) -> None:
+def _warn_of_same_version(own: Side, version: int) -> None:
     if same := [pipeline for pipeline in own.pipelines if pipeline.airflow == version]:
         warn(
             f"Warning: {same[0].dag_id} is already read as Airflow {version} ({same[0].airflow_why}), so it is "

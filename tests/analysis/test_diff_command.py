@@ -70,6 +70,12 @@ def test_an_upgrade_shifts_dates_flips_gates_and_stops_a_file(dagtui, repository
     assert [(error["side"], error["line"]) for error in document["errors"]] == [("after", 6)]
 
 
+def test_a_file_that_suits_both_versions_is_upgraded_from_airflow_2(dagtui, repository):
+    result = dagtui(f"diff dags/etl.py --against-airflow 3 {FEBRUARY}")
+    assert "so its ds is 1 day later" in result.out
+    assert result.out.endswith("from Airflow 2 to Airflow 3.\n")
+
+
 def test_markdown_keeps_names_as_text_and_tells_of_moved_runs(dagtui, repository):
     (repository / "dags/later.py").write_text(PIPELINE.replace("0 6", "0 7").replace("_load_", "send"))
     out = dagtui(f"diff dags/later.py --against dags/etl.py {FEBRUARY} --format markdown").out
