@@ -36,10 +36,11 @@ from airflow.providers.standard.operators.latest_only import LatestOnlyOperator
 from airflow.sdk import DAG
 
 with DAG("timed", schedule="@hourly", start_date=datetime.fromisoformat({start!r}), catchup=True):
-    gate = EmptyOperator(task_id="first") >> LatestOnlyOperator(task_id="gate")
+    first = EmptyOperator(task_id="first")
+    gate = first >> LatestOnlyOperator(task_id="gate")
     gate >> EmptyOperator(task_id="deploy")
     for number in range({others}):
-        last = (last if number % 4 else gate) >> EmptyOperator(task_id=f"step_{{number:03}}")
+        last = (last if number % 4 else {parent}) >> EmptyOperator(task_id=f"step_{{number:03}}")
 """
 
 
@@ -84,8 +85,8 @@ class Terminal:
             self.bytes_read += len(chunk)
             yield time.perf_counter(), chunk
 
-    def settle(self) -> None:
-        while select.select([self._fd], [], [], 1.5)[0]:
+    def settle(self, quiet: float = 1.5) -> None:
+        while select.select([self._fd], [], [], quiet)[0]:
             self.wait_for(lambda _: True, 0)
 
     def press(self, keys: str, expected: str) -> float:
@@ -130,10 +131,11 @@ def first_frame(repeats: int = 7) -> Ratio:
 
 
 @contextmanager
-def _exploring(runs: int, tasks: int) -> Iterator[Terminal]:
+def _exploring(runs: int, tasks: int, all_gated: bool) -> Iterator[Terminal]:
     with TemporaryDirectory() as folder:
         file = Path(folder, "timed.py")
-        file.write_text(PIPELINE.format(start=(NOW - timedelta(hours=runs - 1)).isoformat(), others=tasks - 3))
+        start, parent = NOW - timedelta(hours=runs - 1), "gate" if all_gated else "first"
+        file.write_text(PIPELINE.format(start=start.isoformat(), others=tasks - 3, parent=parent))
         now = NOW + timedelta(minutes=30)
         with running(["-m", "dagtui", str(file), "--now", now.isoformat()]) as (terminal, launched):
             terminal.wait_for(lambda t: t.shows(f"run {runs:,} of {runs:,}") and t.shows(f" 1 of {runs:,}"), launched)
@@ -147,10 +149,15 @@ def _moves(terminal: Terminal, runs: int) -> list[float]:
     return there + [terminal.press("l", f"run {runs - step:,} of") for step in range(7, -1, -1)]
 
 
-def keys(runs: int = 100_000, tasks: int = 200, repeats: int = 4) -> tuple[Ratio, Ratio, float]:
-    """A cursor move beside the same on a small history; `m` beside that move; and the bytes of a move."""
+def keys(
+    runs: int = 100_000, tasks: int = 200, repeats: int = 4, all_gated: bool = False
+) -> tuple[Ratio, Ratio, float]:
+    """A cursor move beside the same on a small history; `m` beside that move; and the bytes of a move.
+
+    `m` changes one task, or with `all_gated` every task below the gate, so that most of the screen is painted again.
+    """
     large, small, manual, sent = [], [], [], 0
-    with _exploring(runs, tasks) as big, _exploring(10, 5) as little:
+    with _exploring(runs, tasks, all_gated) as big, _exploring(10, 5, all_gated) as little:
         for repeat in range(repeats):
             before = big.bytes_read
             large += _moves(big, runs)
@@ -159,11 +166,18 @@ def keys(runs: int = 100_000, tasks: int = 200, repeats: int = 4) -> tuple[Ratio
             big.press("h" * (repeat + 1), f"run {runs - repeat - 1:,} of")
             for count in (2, 1, 2, 1):
                 manual.append(big.press("m", f" {count} of {runs:,}"))
+                big.settle(0.5)
             big.press("G", f"run {runs:,} of")
     move = median(large)
     return (
         Ratio(f"A key press, on {runs:,} runs × {tasks} tasks", move, "on 10 runs × 5 tasks", median(small), 1.5),
-        Ratio("`m` on that history", median(manual), "a cursor move", move, 3),
+        Ratio(
+            f"`m` on that history, changing {tasks - 2 if all_gated else 1} of its cells",
+            median(manual),
+            "a cursor move",
+            move,
+            3,
+        ),
         sent / len(large),
     )
 
@@ -172,3 +186,4 @@ if __name__ == "__main__":
     print(first_frame())
     move, manual, bytes_per_move = keys()
     print(move, manual, f"A cursor move sends {bytes_per_move:.0f} bytes.", sep="\n")
+    print(keys(all_gated=True)[1])

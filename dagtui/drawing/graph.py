@@ -34,6 +34,7 @@ class Graph(Picture):
         self.width, self.height = self.layout.width, self.layout.height
         self.blocks = {shape.node: shape for shape in self.layout.shapes if isinstance(shape, Block)}
         self._down = view.direction is Direction.DOWN
+        self._block_rows: dict[tuple[Node, int], tuple[object, list[Segment]]] = {}
 
     @cached_property
     def canvas(self) -> Canvas:
@@ -54,11 +55,7 @@ class Graph(Picture):
         """Where the whole of what is there starts, how wide it is, and how it looks."""
         match ink := stretch.ink:
             case Block():
-                return (
-                    ink.x,
-                    ink.width,
-                    block_row(ink, y - ink.y, self.view, paint, selected if ink.node is chosen else None),
-                )
+                return ink.x, ink.width, self._block_row(ink, y, paint, selected if ink.node is chosen else None)
             case Caption():
                 style = _CAPTION + MUTED if paint.tone(ink.flows) is Tone.UNTAKEN else _CAPTION
                 return ink.x, ink.width, [Segment(ink.text, style)]
@@ -72,6 +69,13 @@ class Graph(Picture):
                 is_chosen = any(sources & bit or targets & bit for sources, targets in ink)
                 segment = stroke(stretch.text, paint.tone(ink), ACCENT if is_chosen else None)
         return stretch.start, stretch.stop - stretch.start, [segment]
+
+    def _block_row(self, block: Block, y: int, paint: Paint, selected: str | None) -> list[Segment]:
+        """Kept, because most boxes look the same after a key as before it."""
+        place, look = (block.node, y), (paint.look(block.node), selected)
+        if (kept := self._block_rows.get(place)) is None or kept[0] != look:
+            kept = self._block_rows[place] = look, block_row(block, y - block.y, self.view, paint, selected)
+        return kept[1]
 
     def box(self, selected: str) -> Box | None:
         if not (node := self.node(selected)):

@@ -42,6 +42,11 @@ class Paint:
     def is_changed(self, node: Node) -> bool:
         return _any_in(node, self.scene.changed)
 
+    def look(self, node: Node) -> object:
+        """All that the scene adds to a node's box: while this is equal, so is the box."""
+        running = self.is_running(node) and self.scene.running
+        return bool(self.scene.cells), self.cell(node), running, self.is_changed(node)
+
     def mark(self, node: Node) -> Mark:
         return Mark(self.glyphs.running, LIT) if self.is_running(node) else self.glyphs.cell(self.cell(node))
 

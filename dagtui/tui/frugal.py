@@ -5,6 +5,7 @@ Textual resends a changed line from the left edge of its widget, with both colou
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeAlias
 
 from rich.cells import cell_len
@@ -12,6 +13,7 @@ from textual.drivers.linux_driver import LinuxDriver
 
 Pen: TypeAlias = tuple[str, str, str]
 """The parameters of an SGR sequence: attributes, foreground and background."""
+Cell: TypeAlias = tuple[str, Pen]
 
 _PLAIN: Pen = ("", "", "")
 _MOVE = re.compile(r"\x1b\[(\d+);(\d+)H")
@@ -24,8 +26,7 @@ class Shadow:
     """What the terminal shows, as far as is known."""
 
     def __init__(self) -> None:
-        self._rows: dict[int, dict[int, tuple[str, Pen]]] = {}
-        self._pens: dict[str, Pen] = {}
+        self._rows: dict[int, list[Cell | None]] = {}
         self._pen = _PLAIN
 
     def trim(self, output: str) -> str:
@@ -47,37 +48,26 @@ class Shadow:
             self._rows.pop(row, None)
             yield f"{self._take(_PLAIN)}\x1b[{row};{column}H{styled}"
             return
-        shown = self._rows.setdefault(row, {})
+        shown = self._rows.setdefault(row, [])
+        shown += [None] * (column + len(plain) - len(shown))
         cursor = None
-        for text, pen in zip(texts, [_PLAIN, *map(self._parse, rest[::2])], strict=True):
-            blank = (" ", pen if pen[0] else ("", "", pen[2]))  # the colour of a plain space does not show
-            for offset, letter in enumerate(text):
-                cell = blank if letter == " " else (letter, pen)
-                if shown.get(here := column + offset) == cell:
+        for text, pen in zip(texts, [_PLAIN, *map(_parse, rest[::2])], strict=True):
+            start, column, cells = column, column + len(text), _cells(text, pen)
+            if shown[start:column] == cells:
+                continue
+            for here, cell in enumerate(cells, start):
+                if shown[here] == cell:
                     continue
-                shown[here] = cell
                 if cursor is None:
                     yield f"\x1b[{row};{here}H"
-                elif cursor >= column and here - cursor <= _CHEAPER_THAN_A_MOVE and pen == self._pen:
-                    yield text[cursor - column : offset]
+                elif cursor >= start and here - cursor <= _CHEAPER_THAN_A_MOVE and pen == self._pen:
+                    yield text[cursor - start : here - start]
                 elif here > cursor:
                     yield f"\x1b[{here - cursor}C"
-                if letter != " " or (pen[0], pen[2]) != (self._pen[0], self._pen[2]) or pen[0]:
+                if pen is not self._pen and cell != _cell(cell[0], self._pen):
                     yield self._take(pen)
-                yield letter
-                cursor = here + 1
-            column += len(text)
-
-    def _parse(self, parameters: str) -> Pen:
-        if (pen := self._pens.get(parameters)) is None:
-            parts: tuple[list[str], ...] = ([], [], [])
-            for code in _PARAMETER.findall(parameters):
-                tens = int(code.partition(";")[0]) // 10
-                if code != "0":
-                    parts[1 if tens in (3, 9) else 2 if tens in (4, 10) else 0].append(code)
-            attributes, foreground, background = map(";".join, parts)
-            pen = self._pens[parameters] = (attributes, foreground, background)
-        return pen
+                yield cell[0]
+                shown[here], cursor = cell, here + 1
 
     def _take(self, pen: Pen) -> str:
         """The sequence that changes the terminal's pen to this one."""
@@ -89,6 +79,27 @@ class Shadow:
         else:
             codes = ["0", *filter(None, pen)]
         return f"\x1b[{';'.join(codes)}m"
+
+
+@lru_cache(maxsize=1024)
+def _parse(parameters: str) -> Pen:
+    parts: tuple[list[str], ...] = ([], [], [])
+    for code in _PARAMETER.findall(parameters):
+        tens = int(code.partition(";")[0]) // 10
+        if code != "0":
+            parts[1 if tens in (3, 9) else 2 if tens in (4, 10) else 0].append(code)
+    attributes, foreground, background = map(";".join, parts)
+    return attributes, foreground, background
+
+
+@lru_cache(maxsize=2048)
+def _cells(text: str, pen: Pen) -> list[Cell]:
+    return [_cell(letter, pen) for letter in text]
+
+
+def _cell(letter: str, pen: Pen) -> Cell:
+    """The colour of a plain space does not show."""
+    return letter, ("", "", pen[2]) if letter == " " and not pen[0] else pen
 
 
 class FrugalDriver(LinuxDriver):

@@ -48,7 +48,12 @@ class Sheet:
             self._changed = [baseline.changed_tasks(history, c.start) if baseline else frozenset() for c in shown]
         self._scale = scale_for(columns, shown[len(shown) // 2].start if shown else 0)
         self._moments = [heading_moment(columns, column) for column in shown]
-        self._rows: dict[str, list[Line]] = {}
+        # For each column, the first that looks the same: a history has few distinct outcomes.
+        firsts: dict[object, int] = {}
+        looks = enumerate(zip(self._scenes, self._changed, strict=True))
+        self._twins = [
+            firsts.setdefault((id(scene.cells), changed, at < self._now), at) for at, (scene, changed) in looks
+        ]
         self._labels = [self._label(at, moment) for at, moment in enumerate(self._moments)]
         self._upper: str | None = None
 
@@ -71,8 +76,9 @@ class Sheet:
         return self._strung(cells)
 
     def row(self, task_id: str, cursor: int | None = None) -> Line:
-        if (cells := self._rows.get(task_id)) is None:
-            cells = self._rows[task_id] = [self._cell(task_id, at) for at in range(len(self.shown))]
+        twins = self._twins if self._scenes and task_id != RUN_ROW else range(len(self.shown))
+        drawn = {at: self._cell(task_id, at) for at in set(twins)}
+        cells = [drawn[at] for at in twins]
         if cursor is not None:
             cells = [*cells[:cursor], self._under_cursor(cells[cursor]), *cells[cursor + 1 :]]
         return self._strung(cells)
