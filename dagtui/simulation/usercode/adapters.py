@@ -6,7 +6,7 @@ from functools import wraps
 from types import FunctionType
 from typing import Any
 
-from dagtui.model.doubts import Doubt
+from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.simulation.usercode.frames import user_files
 from dagtui.simulation.usercode.unknown import Unknown, meet
 from dagtui.simulation.usercode.watch import watch
@@ -31,7 +31,7 @@ class _OpenClass(ABCMeta):
 class UnknownBase(metaclass=_OpenClass):
     """Stands for a base class that is not loaded. It may change any field, so an instance counts as unknown."""
 
-    _dagtui_doubt: Doubt
+    _dagtui_doubt = Doubt(DoubtKind.PACKAGE, "a base class")
 
     def __new__(cls, /, *arguments: object, **keywords: object) -> Any:
         meet(cls._dagtui_doubt)
