@@ -20,7 +20,7 @@ def find(survey: Survey) -> Iterator[Problem]:
                 yield Problem(
                     f"{task.task_id} runs although {gate.task_id} is closed: "
                     f"its trigger rule, {task.trigger_rule}, lets it through.",
-                    f"If the gate should stop it, make it a direct child of {gate.task_id} too.",
+                    "If the gate should stop it, use all_success, or none_failed_min_one_success where it joins sides.",
                     seen,
                     task,
                 )
