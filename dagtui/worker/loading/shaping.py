@@ -38,7 +38,8 @@ def shaping_doubts(path: str, pipelines: list[Pipeline]) -> list[Doubt]:
         for builder in dict.fromkeys([path, *(source.file for source in sources if source)]):
             if builder in user_files:
                 tree = tree_of(builder)
-                doubts += (trace.doubt for trace in traces_of(tree, _shaping_parts(tree)) if trace.spoils)
+                parts = (part for part in _shaping_parts(tree) if pipelines or _runs_at_import(tree, part))
+                doubts += (trace.doubt for trace in traces_of(tree, parts) if trace.spoils)
     return doubts
 
 
@@ -47,9 +48,16 @@ def inputs_that_hide_dags(path: str) -> set[tuple[DoubtKind, str]] | None:
     if not world.trail:
         return None
     tree = tree_of(path)
-    tests = (node.test for node in tree.of_kind(ast.If) if _may_make_dags(tree, node))
+    tests = (node.test for node in tree.of_kind(ast.If) if _runs_at_import(tree, node) and _may_make_dags(tree, node))
     traces = traces_of(tree, tests)
     return {(doubt.kind, doubt.name) for doubt, spoils in traces if not spoils} if traces else None
+
+
+def _runs_at_import(tree: Tree, node: ast.AST) -> bool:
+    """A factory that the file only defines, for others to call, hides nothing."""
+    functions = [outer for outer in tree.ancestors(node) if isinstance(outer, ast.FunctionDef)]
+    calls = tree.calls_by_name.get(functions[-1].name, ()) if functions else ()
+    return not functions or any(tree.scope_of(call) is tree.module for call in calls)
 
 
 def _may_make_dags(tree: Tree, block: ast.If) -> bool:

@@ -118,6 +118,13 @@ def outcomes(root):
         "behind_a_test": "from airflow import DAG, models\nif models.Variable.get('v') == 'prod':\n    dag = DAG('d')",
         "behind_unset": "import airflow, os\nif os.getenv('STAGE') == 'prod':\n    dag = airflow.DAG('d')",
         "built_by_package": dag_file("import pkg", "EmptyOperator(task_id='only') >> pkg.DbtTaskGroup(group_id='dbt')"),
+        "factory_only": """
+            from airflow import DAG, models
+            ON = models.Variable.get('v') == 'a'
+            def build():
+                if ON: return DAG('d')
+            """,
+        "missing_factory": "import airflow, dagfactory\ndagfactory.load_yaml_dags(globals())",
         "windows": b"\xef\xbb\xbf" + SAVED.replace("\n", "\r\n").encode(),
         "latin": b"# coding: latin-1\n" + SAVED.encode("latin-1"),
     }
@@ -171,6 +178,11 @@ def test_a_dag_that_only_production_makes_is_shown_as_partial(outcomes):
 def test_one_task_stands_for_a_group_that_a_package_would_fill(outcomes):
     assert outcomes["built_by_package"].task_ids == ["only", "dbt.tasks"]
     assert [doubt.name for doubt in outcomes["built_by_package"].pipeline.partial] == ["pkg.DbtTaskGroup"]
+
+
+def test_a_file_with_no_dag_is_an_error_only_if_an_unknown_took_it_away(outcomes):
+    assert not outcomes["factory_only"].loaded.errors
+    assert "dagfactory.load_yaml_dags" in outcomes["missing_factory"].loaded.errors[0].message
 
 
 def test_inputs_are_listed_with_where_they_are_read(outcomes):
