@@ -38,6 +38,7 @@ class Workbench(Screen[None]):
         super().__init__()
         self.crew, self.session = crew, crew.session
         self.canvases: dict[type[Canvas], Canvas] = {}
+        self._was_ascii = self.session.view.ascii_only
         self._beat: Timer | None = None
         self._opening: Awaitable[object] | None = None
 
@@ -64,8 +65,8 @@ class Workbench(Screen[None]):
         arrange(self.session, self.canvases, self._upper, self.app.size)
         for canvas in self.canvases.values():
             canvas.sync()
-        if self.session.view.ascii_only != self.has_class("-ascii"):
-            self.set_class(self.session.view.ascii_only, "-ascii")
+        if self.session.view.ascii_only != self._was_ascii:  # lines that did not change still need the other filter
+            self._was_ascii = self.session.view.ascii_only
             for canvas in self.canvases.values():
                 canvas.refresh()
         if self.session.playing and not self._beat:

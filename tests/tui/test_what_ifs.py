@@ -6,6 +6,12 @@ from dagtui.model.scenario import Scenario
 from tests.tui.driving import NOW, PIPELINES, SAMPLES, exploring
 
 
+def reproduced(path, dag_id, scenario_file, task_id):
+    command = ["run", str(path), "--dag", dag_id, "--scenario", str(scenario_file), "--format", "json"]
+    output = subprocess.run([sys.executable, "-m", "dagtui", *command], capture_output=True, check=True).stdout
+    return [run["states"][task_id] for run in json.loads(output)["dags"][0]["runs"]]
+
+
 async def test_what_ifs_are_counted_undone_and_saved(tmp_path):
     file = tmp_path / "mine.toml"
     file.write_text("# my comment\n")
@@ -52,9 +58,15 @@ async def test_what_ifs_are_counted_undone_and_saved(tmp_path):
         await user.enter("2026-02-09")
         assert "run 2 of 2" in user.text
 
-    command = ["run", str(SAMPLES / "deploy_pipeline.py"), "--scenario", str(file), "--format", "json"]
-    output = subprocess.run([sys.executable, "-m", "dagtui", *command], capture_output=True, check=True).stdout
-    assert [run["states"]["deploy_to_production"] for run in json.loads(output)["dags"][0]["runs"]] == shown
+    assert reproduced(SAMPLES / "deploy_pipeline.py", "deploy_pipeline", file, "deploy_to_production") == shown
+
+
+async def test_a_saved_scenario_keeps_the_real_time_and_the_run_of_a_dag_with_no_schedule(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with exploring(PIPELINES / "unknowns.py", "only_in_prod", Scenario()) as user:
+        await user.choose("w", "fails in this run")
+        await user.press("S", "enter")
+    assert reproduced(PIPELINES / "unknowns.py", "only_in_prod", "scenario.toml", "work") == ["failed"]
 
 
 async def test_a_trigger_takes_conf_and_params_as_data():

@@ -14,6 +14,7 @@ from dagtui.model.scenario import Scenario
 from dagtui.tui.actions.typed import time_field, typed_time
 from dagtui.tui.desk import Desk, Field
 from dagtui.tui.state.session import Session, Setup
+from dagtui.tui.state.what_ifs import with_a_run
 
 _NEW_SCENARIO_FILE = "scenario.toml"
 _GO_TO_OPTIONS = dict.fromkeys(("code", "code-insiders", "codium", "cursor"), ("--goto",)) | dict.fromkeys(
@@ -70,7 +71,8 @@ def ask_to_save(desk: Desk) -> None:
             moment = session.scenario.now or (None if now is None else to_datetime(now))
         else:
             moment = typed_time(session, now_text) if now_text.strip() else None
-        secrets = save_scenario(Path(os.path.expanduser(name)), replace(session.scenario, now=moment))
+        shown = session.scenario if session.history is None else with_a_run(session.scenario, session.history.pipeline)
+        secrets = save_scenario(Path(os.path.expanduser(name)), replace(shown, now=moment))
         advice = f"Export {listed(secrets)} to supply its secrets." if secrets else "Use it with --scenario."
         session.message = f"Saved {name}. {advice}"
 

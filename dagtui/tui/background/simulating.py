@@ -12,12 +12,13 @@ from dagtui.model.history import History
 from dagtui.model.instant import Instant, to_instant
 from dagtui.model.limits import VISITOR_RUNS
 from dagtui.model.pipeline import Pipeline
-from dagtui.model.scenario import ManualRun, Scenario
+from dagtui.model.scenario import Scenario
 from dagtui.tui.background.lanes import Change, Deliver, Handover, Lane
 from dagtui.tui.background.opening import open_target, what_a_load_sees
 from dagtui.tui.state.catalog import Target
 from dagtui.tui.state.changes import Baseline
 from dagtui.tui.state.session import Horizon, Session
+from dagtui.tui.state.what_ifs import with_a_run
 
 _FLICKER_SECONDS = 0.15  # a quicker answer replaces the old picture whole
 _NEAR_THE_END, _MOST_ADDED = 3, 500  # runs
@@ -127,14 +128,5 @@ class Simulating:
 
 
 def _as_shown(request: _Request, pipeline: Pipeline) -> Scenario:
-    """With the coming runs and, for a DAG that no schedule starts, a manual run."""
-    scenario, horizon = request.scenario, request.horizon
-    manual_runs = scenario.manual_runs
-    if not pipeline.schedule.makes_runs and all(run.dag_id not in (None, pipeline.dag_id) for run in manual_runs):
-        manual_runs += (ManualRun(dag_id=pipeline.dag_id),)
-    return replace(
-        scenario,
-        next_runs=max(scenario.next_runs, horizon.runs),
-        until=horizon.until or scenario.until,
-        manual_runs=manual_runs,
-    )
+    scenario, horizon = with_a_run(request.scenario, pipeline), request.horizon
+    return replace(scenario, next_runs=max(scenario.next_runs, horizon.runs), until=horizon.until or scenario.until)

@@ -1,8 +1,11 @@
 """The open tab."""
 
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, starmap
 from time import monotonic
+
+from rich.segment import Segment
 
 from dagtui.tui import styles
 from dagtui.tui.actions import looking
@@ -27,23 +30,9 @@ class DetailsPane(Pane):
         self._source: Iterator[tuple[Row, Line]] = iter(())
         self._wrapped: list[tuple[Row, Line]] = []  # as far as it has been needed: a log can be long
         self._waiting_since: float | None = None
-        self._tab_ends: list[int] = []
 
     def top_edge(self, width: int) -> tuple[Line, Line]:
-        open_tab = self.session.view.tab
-
-        def strip(numbered: bool, letters: int | None, gap: str) -> Line:
-            def tab(number: int, name: str) -> Line:
-                label = self.title(name) if name == open_tab else [span(name[:letters], styles.MUTED)]
-                return [span(f"{number} ", styles.FRAME), *label] if numbered else label
-
-            return joined((tab(*numbered_tab) for numbered_tab in enumerate(TABS, 1)), span(gap))
-
-        line = first_that_fits(
-            [strip(True, None, "  "), strip(False, None, "  "), strip(False, None, " "), strip(False, 1, " ")], width
-        )
-        self._tab_ends = [width_of(line[:at]) for at, part in enumerate(line) if part.text.isspace()]
-        return line, []
+        return _tab_strip(self.title(self.session.view.tab)[0], width), []
 
     def bottom_edge(self, width: int) -> tuple[Line, Line]:
         more = "↑" * (self._first > 0) + "↓" * (len(self._wrapped) > self._first + self.inner.height)
@@ -76,15 +65,8 @@ class DetailsPane(Pane):
         if subject != self._subject:
             self._subject, self._first, self._chosen = subject, 0, 0
         known = (session.details.get(session.cursor.run), session.findings, session.problem, session.busy)
-        made_from = (
-            subject,
-            width,
-            known,
-            session.revision,
-            session.files_version,
-            session.zone,
-            session.view.ascii_only,
-        )
+        looks = (width, session.zone, session.view.ascii_only)
+        made_from = (subject, known, looks, session.revision, session.files_version)
         if made_from != self._made_from:
             self._made_from, self._wrapped = made_from, []
             self._source = _lines_of(list(tab.rows(session)), width)
@@ -125,12 +107,27 @@ class DetailsPane(Pane):
 
     def click(self, x: int, y: int) -> None:
         if y < 0:
-            self.session.view.tab = list(TABS)[sum(end <= x for end in self._tab_ends)]
+            strip, _ = self.top_edge(self.inner.width)
+            ends = [width_of(strip[:at]) for at, part in enumerate(strip) if part.text.isspace()]
+            self.session.view.tab = list(TABS)[sum(end <= x for end in ends)]
         elif y < self.inner.height and self._first + y < len(self._wrapped):
             row = self._wrapped[self._first + y][0]
             if row.act:
                 self._chosen = sum(at <= self._first + y for at in self._choices()) - 1
                 row.act(self.desk)
+
+
+@lru_cache(maxsize=32)
+def _tab_strip(open_tab: Segment, width: int) -> Line:
+    def strip(numbered: bool, letters: int | None, gap: str) -> Line:
+        def tab(number: int, name: str) -> Line:
+            label = open_tab if name == open_tab.text else span(name[:letters], styles.MUTED)
+            return [span(f"{number} ", styles.FRAME), label] if numbered else [label]
+
+        return joined(starmap(tab, enumerate(TABS, 1)), span(gap))
+
+    shapes = (True, None, "  "), (False, None, "  "), (False, None, " "), (False, 1, " ")
+    return first_that_fits(list(starmap(strip, shapes)), width)
 
 
 def _lines_of(rows: list[Row], width: int) -> Iterator[tuple[Row, Line]]:

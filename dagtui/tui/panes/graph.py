@@ -48,7 +48,11 @@ class GraphPane(Pane):
         session, picture, (x, y) = self.session, self.session.picture, self._origin
         head, detail = session.playhead, session.detail
         in_a_run = head and head.run == session.cursor.run and head.round and detail
-        left = [span(f"round {head.round} of {detail.rounds}", styles.LIT)] if in_a_run and head and detail else []
+        left = (
+            [span(f"round {min(head.round or 0, detail.rounds)} of {detail.rounds}", styles.LIT)]
+            if in_a_run and head and detail
+            else []
+        )
         if not picture:
             return left, []
         beyond = (x > 0, y > 0, y + self.inner.height < picture.height, x + width < picture.width)
