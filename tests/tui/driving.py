@@ -26,13 +26,14 @@ PATIENCE = 60  # seconds, for a slow and busy machine
 
 
 @asynccontextmanager
-async def exploring(path, dag_id=None, scenario=FIVE_DAYS, size=(160, 50), **options):
+async def exploring(path, dag_id=None, scenario=FIVE_DAYS, size=(160, 50), wait=True, **options):
     setup = Setup(path, scenario, Trust(confined=options.get("visitor", False)), dag_id, **options)
     with closing(Crew(start_session(setup))) as crew:
         app = Explorer(crew)
         async with app.run_test(size=size) as pilot:
             user = User(app, pilot)
-            await user.settle()
+            if wait:
+                await user.settle()
             yield user
 
 

@@ -1,6 +1,7 @@
 from contextlib import nullcontext
 
-from tests.tui.driving import exploring
+from dagtui.model.scenario import Scenario
+from tests.tui.driving import NOW, exploring
 
 PIPELINE = """\
 from datetime import datetime
@@ -55,3 +56,21 @@ async def test_saving_reloads_and_an_error_leaves_the_last_good_picture(tmp_path
         assert "no cell differs" in user.text
         await user.press("escape")
         assert user.pane("Notice").startswith("Runs every day")
+
+
+SLOW = """\
+from datetime import datetime
+from airflow.sdk import DAG, task
+
+with DAG("slow", schedule="@hourly", start_date=datetime(2000, 1, 1), catchup=True):
+    task(lambda logical_date: sum(range(200_000 + logical_date.day)), task_id="work")()
+"""
+
+
+async def test_the_runs_in_view_come_first_wherever_the_cursor_goes(tmp_path):
+    (tmp_path / "slow.py").write_text(SLOW)
+    async with exploring(tmp_path, scenario=Scenario(now=NOW), wait=False) as user:
+        await user.until(lambda: "[✔]" in user.text and "Feb 5, 2026" in user.text)
+        await user.tap("g", *"2015-06-01", "enter")
+        await user.until(lambda: "[✔]" in user.text and "Jun 1, 2015" in user.text)
+        assert user.session.history.played < user.session.cursor.run and "%" in user.lines[0]

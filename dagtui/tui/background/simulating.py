@@ -21,6 +21,7 @@ from dagtui.tui.state.session import Horizon, Session
 from dagtui.tui.state.what_ifs import with_a_run
 
 _FLICKER_SECONDS = 0.15  # a quicker answer replaces the old picture whole
+_LONGEST_WAIT = 3.0  # seconds
 _NEAR_THE_END, _MOST_ADDED = 3, 500  # runs
 
 
@@ -39,6 +40,8 @@ class Simulating:
         self._lane = Lane(handover, session.changed, self.simulator.cancel)
         self._asked: _Request | None = None
         self._loaded_for: object = None
+        self._focus: Instant | None = None
+        self._plays_ahead, self._started_at = False, monotonic()
 
     def close(self) -> None:
         self.simulator.close()
@@ -47,15 +50,28 @@ class Simulating:
         session, asked = self._session, self._asked
         self._reach_further()
         request = _Request(session.target, session.scenario, session.horizon, session.files_version)
-        if request == asked:
+        if request == asked and not self._selection_must_wait():
             return
+        self._plays_ahead = self._plays_ahead and request == asked
+        self._focus, self._started_at = session.cursor.key, monotonic()
         if asked and request.scenario != asked.scenario:
             self._leave(asked.scenario)
         elif asked and self.current and request.files_version == asked.files_version:
             session.coming_baseline = session.baseline
         self._asked, self.current = request, False
         session.busy, session.problem = True, None
-        self._lane.start(partial(self._work, request, session.history, session.cursor.key), self._fail)
+        self._lane.start(partial(self._work, request, session.history, self._focus), self._fail)
+
+    def _selection_must_wait(self) -> bool:
+        """Whether to start again with the runs in view first. That is of no use where runs depend on each other."""
+        session, history = self._session, self._session.history
+        if not (self.current and session.busy and history and history.played):
+            return False
+        self._plays_ahead = self._plays_ahead or history.tally(0, len(history)).total() > history.played
+        if not self._plays_ahead or session.outcome or session.cursor.key == self._focus:
+            return False
+        seconds = (session.cursor.run - history.played) / history.played * (monotonic() - self._started_at)
+        return seconds > _LONGEST_WAIT
 
     def _reach_further(self) -> None:
         session, history = self._session, self._session.history
@@ -94,7 +110,8 @@ class Simulating:
         for history in stream:
             if self._session.setup.visitor and len(history) > VISITOR_RUNS:
                 raise TooManyRunsError(f"Sorry, this demo simulates at most {VISITOR_RUNS:,} runs for each visitor.")
-            if history.finished or monotonic() >= show_from:
+            is_planned = history.timeline.past <= len(history)  # a long timeline comes in parts
+            if history.finished or (is_planned and monotonic() >= show_from):
                 deliver(partial(self._show, history, load))
 
     def _opened(self, request: _Request, has_pipeline: bool) -> None:
