@@ -13,7 +13,7 @@ _FIRST_NAMES = re.compile(r"(?:^|[,(])\s*([\w.]+)")
 _MAKES_DAG = re.compile(r"\bDAG\(|@(\w+\.)*(dag|asset)\b")
 _OLD_MODULE = re.compile(
     r"airflow\.(contrib\b|(operators|sensors|hooks)\.(?!time_sensor)(\w+_(operator|sensor|hook)|dummy|sensors|[A-Z]\w+)\b"
-    r"|utils\.dates\.days_ago)"
+    r"|utils\.dates\.days_ago|datasets\b|Dataset\b|operators\.subdag\b|utils\.weekday\b)"
 )
 _NEW_MODULE = re.compile(r"airflow\.(sdk|providers\.standard)\b")
 _OLD_WORD = re.compile(r"\bschedule_interval\b")

@@ -74,6 +74,8 @@ class Node:
     is_mapped_over: bool = False
     loop: Loop | None = None
     fails_run_as_teardown: bool = False
+    declares_skipping: bool = False  # Airflow 3 keeps an order for later only if the operator's class says so
+    has_pre_execute_hook: bool = False
     fails_when_closed: bool = False  # an approval with `fail_on_reject`
     ignores_first_past: bool = False
     awaits_past_before_skipping: bool = False

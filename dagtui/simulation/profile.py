@@ -45,6 +45,8 @@ class Profile:
     skips_reach_every_instance: bool  # of a mapped child, and of later tasks in a decider's mapped group
     expanded_early_rules_see_whole_group: bool
     expands_before_min_one_success: bool
+    later_skips_need_declaring: bool
+    skips_empty_literals_at_once: bool
     teardown_awaits_its_scope: bool
     fail_fast_overwrites_upstream_failed: bool
     run_timeout_skips_unstarted_tasks: bool
@@ -94,6 +96,8 @@ PROFILES = {
         skips_reach_every_instance=False,
         expanded_early_rules_see_whole_group=True,
         expands_before_min_one_success=False,
+        later_skips_need_declaring=False,
+        skips_empty_literals_at_once=False,
         teardown_awaits_its_scope=False,
         fail_fast_overwrites_upstream_failed=True,
         run_timeout_skips_unstarted_tasks=False,
@@ -142,6 +146,8 @@ PROFILES = {
         skips_reach_every_instance=True,
         expanded_early_rules_see_whole_group=False,
         expands_before_min_one_success=True,
+        later_skips_need_declaring=True,
+        skips_empty_literals_at_once=True,
         teardown_awaits_its_scope=True,
         fail_fast_overwrites_upstream_failed=False,
         run_timeout_skips_unstarted_tasks=True,

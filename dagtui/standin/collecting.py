@@ -145,6 +145,8 @@ def _node(operator: BaseOperator, *, is_mapped_over: bool) -> Node:
         is_mapped_over=is_mapped_over and not operator._expansion,
         loop=loop,
         fails_run_as_teardown=bool(operator.on_failure_fail_dagrun),
+        declares_skipping=_declares_skipping(operator),
+        has_pre_execute_hook=operator._pre_execute_hook is not None,
         fails_when_closed=kind is TaskKind.GATE and _setting(operator, "fail_on_reject") is True,
         ignores_first_past=profile.ignores_first_past if ignores_first_past is None else bool(ignores_first_past),
         awaits_past_before_skipping=bool(operator.wait_for_past_depends_before_skipping),
@@ -172,6 +174,12 @@ def _setting(operator: BaseOperator, name: str) -> Any:
     """Also of a mapped task, which has no operator of its class yet."""
     given = vars(operator).get("partial_kwargs", vars(operator))
     return given.get(name, getattr(_class_of(operator), name, None))
+
+
+def _declares_skipping(operator: BaseOperator) -> bool:
+    if operator._expansion:  # a mapped `@task.branch` or `@task.short_circuit` does not
+        return "operator_class" in vars(operator)
+    return getattr(type(operator), "inherits_from_skipmixin", None) is True
 
 
 def _must_execute(operator: BaseOperator) -> bool:

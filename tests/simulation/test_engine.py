@@ -151,6 +151,13 @@ def test_an_approval_is_a_pick_and_may_fail_on_a_no(tmp_path):
     assert outcome.detail("ask").reason.doubts[0].name == "Go?"
 
 
+def test_a_task_is_placed_where_it_is_made_not_in_its_class(tmp_path):
+    top = "class Own(EmptyOperator):\n    def __init__(self, **kwargs):\n        super().__init__(**kwargs)"
+    outcome = simulate_all(tmp_path, {"one.py": dag_file(top, "Own(task_id='a')")})["one"]
+
+    assert outcome.pipeline.tasks[0].source.line == FIRST_LINE + 4
+
+
 def test_a_command_is_rendered_and_its_output_is_unknown(outcomes):
     outcome = outcomes["pulled_from_bash"]
 

@@ -22,22 +22,6 @@ if TYPE_CHECKING:
     When = Callable[[LiveRun], Instant | None]
 
 
-class _LazyNone:
-    """Airflow 3's proxy for a value that turns out to be None."""
-
-    def __bool__(self) -> bool:
-        return False
-
-    def __eq__(self, other: object) -> bool:
-        return other is None or isinstance(other, _LazyNone)
-
-    def __hash__(self) -> int:
-        return hash(None)
-
-    def __repr__(self) -> str:
-        return "None"
-
-
 def run_id(run: LiveRun) -> str:
     by_due_time = run.runner.profile.run_id_uses_due_time
     suffix = "" if run.run.logical_date is not None else "_00000000"  # Airflow adds eight random characters
@@ -58,11 +42,16 @@ def _dates(prefix: str, when: When) -> dict[str, Callable[[LiveRun], Any]]:
 def _of_last_success(key: str, when: When) -> dict[str, Callable[[LiveRun], Any]]:
     def value(run: LiveRun) -> Any:
         index = run.runner.ledger.previous_in_state(run.index, "success")
-        if index is not None:
-            return _moment(when)(run.earlier(index))
-        return _LazyNone() if key in run.runner.profile.lazy_context_keys else None
+        return None if index is None else _moment(when)(run.earlier(index))
 
-    return {key: value}
+    def offered(run: LiveRun) -> Any:
+        if key not in run.runner.profile.lazy_context_keys:
+            return value(run)
+        from lazy_object_proxy import Proxy
+
+        return Proxy(lambda: value(run))
+
+    return {key: offered}
 
 
 def _previous(run: LiveRun) -> Instant | None:

@@ -22,7 +22,7 @@ from dagtui.simulation.execution.signals import (
 from dagtui.simulation.execution.task_instance import TaskInstance
 from dagtui.simulation.execution.xcoms import ANY_KEY, RETURN_KEY, UNKNOWN
 from dagtui.simulation.scheduler.requests import ASSUMED, RUN_TIMED_OUT, SUCCEEDED, WAITS, Result
-from dagtui.simulation.usercode.clock import DeadlinePassed
+from dagtui.simulation.usercode.clock import DeadlinePassed, clock
 from dagtui.simulation.usercode.footprint import Footprint
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
@@ -52,6 +52,8 @@ class Job:
         self._standing_doubts = footprint.doubts if self.perform else ()
         self._restore = footprint.restore
         self.answer_is_unknown = footprint.answer_is_unknown
+        # Its code can change no cell, so it is executed only to show its log.
+        self._is_foregone = self.answer_is_unknown and not (node.has_pre_execute_hook or runner.may_set_variables)
         self.dateless_context_keys = runner.profile.context_keys | node.extra_context_keys
         self.context_keys = self.dateless_context_keys | runner.profile.dated_context_keys
         self._overruns: list[int] = []
@@ -84,6 +86,9 @@ class Job:
         if self._overruns and len(self._overruns) >= _MOST_OVERRUNS and run.index >= self._overruns[-1]:
             ti._doubts = (Doubt(DoubtKind.BUDGET, f"{TASK_SECONDS:g} s of time, in {_MOST_OVERRUNS} runs"),)
             return self._assume(ti)
+        if self._is_foregone and not run.trace:
+            return self._assume(ti)
+        started = clock.now
         context = _executing[0] = Context()
         context._ti = ti
         watch.instance = (self._runner.dag_id, run.key, self.task_id, ti.map_index, ti.try_number)
@@ -101,6 +106,8 @@ class Job:
             self._restore()
         if error is None and not (watch.doubts or self._standing_doubts or ti._repeats_loop):
             return Result(State.SUCCESS, False, ti._order) if ti._order else SUCCEEDED
+        if self._is_foregone:
+            clock.now = started
         return self._conclude(ti, error)
 
     def _conclude(self, ti: TaskInstance, error: BaseException | None) -> Result:

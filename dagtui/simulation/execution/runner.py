@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import partial
@@ -25,12 +26,16 @@ from dagtui.simulation.scheduler.graph import Graph
 from dagtui.simulation.scheduler.paths import Paths
 from dagtui.simulation.scheduler.requests import Execute, Length, Measure, Request
 from dagtui.simulation.usercode.clock import clock
+from dagtui.simulation.usercode.frames import user_files
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.what_ifs import manual_runs
 
 if TYPE_CHECKING:
     from dagtui.simulation.execution.trace import Trace
     from dagtui.simulation.schedule.calendar import Calendar
+
+
+_SETS_VARIABLE = re.compile(rb"Variable\s*\.\s*(set|update|delete)|\bVariable\s+as\b|=\s*Variable\s*$", re.MULTILINE)
 
 
 class Runner:
@@ -47,6 +52,7 @@ class Runner:
         self.catches_up = blueprint.pipeline.schedule.catchup
         self.graph = graph = Graph(blueprint.nodes)
         self.take_on(scenario)
+        self.may_set_variables = any(map(_SETS_VARIABLE.search, user_files.values()))
         self.jobs = [Job(self, row) for row in range(len(graph.nodes))]
         inert_rows = {job.row for job in self.jobs if job.perform is None}
         self.paths = Paths[LiveRun](blueprint, graph, inert_rows, self._action_for)

@@ -43,6 +43,8 @@ def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
         if isinstance(value, tuple):
             return tuple(items) if keeps_tuples else items
         return type(value)(items) if isinstance(value, set | frozenset) else items
+    if type(value).__name__ == "Proxy":  # a lazy value of the context
+        return carried(value.__wrapped__)
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, str | int | float | date | timedelta | tzinfo | Decimal) or _describes_itself(value):

@@ -126,6 +126,8 @@ class Judge:
         """A decider's order that could not be carried out at once, because it or this task is mapped."""
         task_id = self.graph.tasks[slot.row].task_id
         for decider in self._deciders_of(slot):
+            if self.profile.later_skips_need_declaring and not self.graph.nodes[decider.row].declares_skipping:
+                continue
             if decider.skip and task_id in decider.skip.targets and self.seen(decider) is not State.NONE:
                 return Ruling(SKIP, Cause.NOT_CHOSEN if decider.skip.is_branch else Cause.GATED, [decider])
         return None

@@ -30,6 +30,8 @@ class Rounds:
 
     def play(self) -> Asking[RunState]:
         board = self.board
+        if self.profile.skips_empty_literals_at_once:
+            self._skip_empty_literals()
         while (board.changed or self.waiting) and not self.timed_out:
             board.round += 1
             waited, self.waiting = self.waiting, []
@@ -38,6 +40,14 @@ class Rounds:
             if waited := [slot for slot in waited if not slot.ended]:
                 yield from self._resume(waited, idle=not (board.changed or self.waiting))
         return self._run_state()
+
+    def _skip_empty_literals(self) -> None:
+        """Before the first round, which can decide whether a skip or a failure reaches a join first."""
+        for row, node in enumerate(self.graph.nodes):
+            lengths = [expansion.length(None) for expansion in node.expansions]
+            if 0 in lengths and None not in lengths and not (node.task.upstream or node.task.depends_on_past):
+                for slot in self.board.slots[row].values():
+                    self.board.end(slot, State.SKIPPED, Cause.NOTHING_TO_MAP)
 
     def _judge_changed(self) -> Asking[list[Slot]]:
         """In task id order, as Airflow does: an expansion is seen at once by the tasks after it."""

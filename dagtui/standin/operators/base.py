@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from functools import cached_property
+from types import FrameType
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
+from dagtui.model.doubts import Source
 from dagtui.model.pipeline import TaskKind
 from dagtui.simulation.execution.signals import AirflowException, TaskDeferred
 from dagtui.simulation.params import ParamsDict
-from dagtui.simulation.usercode.frames import user_source
+from dagtui.simulation.usercode.frames import source_of, user_frames
 from dagtui.simulation.usercode.unknown import first_doubt
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import performing
@@ -113,11 +115,16 @@ class BaseOperator(LoggingMixin, PlacedTask):
         self.task_group = group
         self.upstream_task_ids = set()
         self.downstream_task_ids = set()
-        self._source = self._wired_at = user_source()
+        self._source = self._wired_at = self._made_at()
         if dag:
             dag.add_task(self)
         if scopes.setups:
             scopes.setups[-1].add_task(self)
+
+    def _made_at(self) -> Source | None:
+        """The line that asks for the task, rather than one in a subclass's `__init__`."""
+        frames = (frame for frame in user_frames() if frame.f_code.co_name != "__init__" or _self_of(frame) is not self)
+        return next(map(source_of, frames), None)
 
     def _configure(self, arguments: dict[str, Any]) -> None:
         self.retries = setting("core.default_task_retries", 0)
@@ -220,6 +227,10 @@ class BaseOperator(LoggingMixin, PlacedTask):
 
     def _reach(self) -> Iterable[object]:
         return [self if self._is_users_class else self._given_values(), self._pre_execute_hook, self._post_execute_hook]
+
+
+def _self_of(frame: FrameType) -> object:
+    return frame.f_locals.get(frame.f_code.co_varnames[0]) if frame.f_code.co_argcount else None
 
 
 def checked_rule(rule: Any) -> str:

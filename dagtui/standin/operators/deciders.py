@@ -61,6 +61,8 @@ class BranchMixIn(SkipMixin):
 
 
 class BaseBranchOperator(BaseOperator, BranchMixIn):
+    inherits_from_skipmixin = True
+
     def choose_branch(self, context: Any) -> Any:
         raise NotImplementedError(f"{self.task_type} has no choose_branch method")
 
@@ -82,7 +84,7 @@ class BranchExternalPythonOperator(BranchPythonOperator, ExternalPythonOperator)
 
 
 class ShortCircuitOperator(PythonOperator, SkipMixin):
-    ignore_downstream_trigger_rules = True
+    inherits_from_skipmixin = ignore_downstream_trigger_rules = True
 
     def __init__(self, *, ignore_downstream_trigger_rules: bool = True, **kwargs: Any) -> None:
         super().__init__(**kwargs)

@@ -88,7 +88,7 @@ class ExternalSensor(ExternalOperator, BaseSensorOperator):
 
 
 class ExternalBranch(ExternalOperator, BranchMixIn):
-    _always_performs = True
+    inherits_from_skipmixin = _always_performs = True
 
     def choose_branch(self, context: Any) -> Any:
         return unknown(self._doubt_kind, self.operator_name)
@@ -98,7 +98,7 @@ class ExternalBranch(ExternalOperator, BranchMixIn):
 
 
 class ExternalGate(ExternalOperator, SkipMixin):
-    _always_performs = True
+    inherits_from_skipmixin = _always_performs = True
     ignore_downstream_trigger_rules = True
 
 
@@ -155,8 +155,9 @@ class HITLEntryOperator(HITLOperator):
 
 
 class HITLBranchOperator(HITLOperator, BranchMixIn):
-    pass
+    inherits_from_skipmixin = True
 
 
 class ApprovalOperator(HITLOperator, SkipMixin):
+    inherits_from_skipmixin = True
     ignore_downstream_trigger_rules = fail_on_reject = False
