@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Collection, Hashable, Iterator
-from itertools import islice
+from itertools import chain, islice, repeat, starmap
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from dagtui.client.endings import users_frames, what_befell
 from dagtui.client.worker import Worker
 from dagtui.model.errors import DagtuiError, SimulationError
 from dagtui.model.limits import LOAD_SECONDS
-from dagtui.model.messages import Load, Loaded
+from dagtui.model.messages import PRELOAD, SHARE, Load, Loaded
 from dagtui.model.pipeline import LoadedFile, LoadError
 from dagtui.model.project import PipelineFile, Project, Trust
 from dagtui.model.scenario import Scenario
@@ -24,6 +24,7 @@ LOAD_PATIENCE = LOAD_SECONDS + 5  # a load that Python can interrupt has ended b
 MOST_KEPT = 6
 _AT_ONCE = min(2 * (os.cpu_count() or 1), 8)
 _WORTH_PRELOADING = 8  # files
+_WORTH_SHARING = 20
 _CATCH_UP_SECONDS = 0.2  # a child that is still busy with a cancelled request after this is replaced
 _SHELL_PREFIXES = ("AIRFLOW__", "AIRFLOW_VAR_")
 
@@ -45,15 +46,22 @@ class LiveFile:
 
     def __init__(self, child: Child, request: Load) -> None:
         self.child = child
-        self.path = request.file.path
+        self.path, self.is_shared = request.file.path, request.shared
         self.ticket = child.ask(request)
         self.players: deque[int] = deque(maxlen=8)  # the simulations that the child holds
+
+
+def _shell_variables(trust: Trust) -> dict[str, str]:
+    return {
+        name: value for name, value in os.environ.items() if name.startswith(_SHELL_PREFIXES) and not trust.confined
+    }
 
 
 class Pool:
     def __init__(self, trust: Trust) -> None:
         self.worker = Worker()
         self._trust = trust
+        self._environment = _shell_variables(trust)
         self._lock = threading.Lock()
         self._kept: dict[Hashable, LiveFile] = {}  # by `Job.sight`, least recently used first
 
@@ -70,26 +78,39 @@ class Pool:
         return self._kept.get(job.sight)
 
     def load(self, jobs: list[Job], checkpoint: Checkpoint) -> Iterator[LoadedFile]:
-        started = ((job, self._start(job, preload=len(jobs) >= _WORTH_PRELOADING)) for job in jobs)
+        """The first files get a child each, kept because a face goes on to simulate them first. The rest share."""
+        self._environment = _shell_variables(self._trust)
+        spare: list[Child] = []
+        # What a confined child may read depends on its file.
+        shares = len(jobs) >= _WORTH_SHARING and not self._trust.confined
+        # Where files share, many forks follow only if the first children do not last.
+        preloads = chain(repeat(False, (MOST_KEPT + _AT_ONCE) * shares), repeat(len(jobs) >= _WORTH_PRELOADING))
+
+        def start(place: int, job: Job) -> tuple[Job, LiveFile]:
+            shared = shares and place >= MOST_KEPT
+            child = spare.pop() if spare else self._fork(preload=next(preloads), shared=shared)
+            return job, LiveFile(child, self._request(job, shared=shared))
+
+        started = starmap(start, enumerate(jobs))
         under_way = deque(islice(started, _AT_ONCE))
-        kept = 0
-        while under_way:
+        for place in range(len(jobs)):
             job, live = under_way.popleft()
-            result = self._result(job, live, checkpoint)
-            # The first files are the ones that a face goes on to simulate first.
-            if result.pipelines and kept < MOST_KEPT:
+            loaded = self._result(job, live, checkpoint)
+            if loaded.result.pipelines and place < MOST_KEPT:
                 self._keep(job, live)
-                kept += 1
+            elif live.is_shared and loaded.takes_another:
+                spare.append(live.child)
             del live
             under_way.extend(islice(started, 1))
-            yield result
+            yield loaded.result
 
     def loaded(self, job: Job, checkpoint: Checkpoint) -> LiveFile:
         """A child that has loaded this file, and is ready for a request."""
         live = self.find(job)
         if live is None or not live.child.catches_up(_CATCH_UP_SECONDS):
-            live = self._start(job, preload=bool(self._kept))  # whoever changes the scenario will do so again
-            result = self._result(job, live, checkpoint)
+            child = self._fork(preload=bool(self._kept))  # whoever changes the scenario will do so again
+            live = LiveFile(child, self._request(job))
+            result = self._result(job, live, checkpoint).result
             if result.errors and not result.pipelines:
                 error = result.errors[0]
                 place = f"{error.file}:{error.line}" if error.line else error.file
@@ -104,29 +125,34 @@ class Pool:
             if len(self._kept) > MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
 
-    def _start(self, job: Job, *, preload: bool) -> LiveFile:
-        names = [] if self._trust.confined else [name for name in os.environ if name.startswith(_SHELL_PREFIXES)]
-        request = Load(
+    def _fork(self, *, preload: bool, shared: bool = False) -> Child:
+        return Child(*self.worker.fork(PRELOAD * preload + SHARE * shared))
+
+    def _request(self, job: Job, *, shared: bool = False) -> Load:
+        return Load(
             project=replace(job.project, files=()),
             file=job.file,
             scenario=job.scenario,
             trust=self._trust,
-            environment={name: os.environ[name] for name in names},
+            environment=self._environment,
             home=os.path.expanduser("~"),
             debug="DAGTUI_DEBUG" in os.environ,
+            shared=shared,
         )
-        return LiveFile(Child(*self.worker.fork(preload=preload)), request)
 
-    def _result(self, job: Job, live: LiveFile, checkpoint: Checkpoint) -> LoadedFile:
+    def _result(self, job: Job, live: LiveFile, checkpoint: Checkpoint) -> Loaded:
         path = job.file.path
         try:
-            result = live.child.wait(live.ticket, Loaded, checkpoint, LOAD_PATIENCE).result
+            loaded = live.child.wait(live.ticket, Loaded, checkpoint, LOAD_PATIENCE)
+            result = loaded.result
             if {result.file, *(pipeline.file for pipeline in result.pipelines)} != {path}:
                 live.child.dismiss(NONSENSE)
-            return result
+            return loaded
         except ChildGone as gone:
+            if live.is_shared and gone.ending and not gone.ending.cause:  # it has left, or crashed
+                return self._result(job, LiveFile(self._fork(preload=True), self._request(job)), checkpoint)
             line = next((frame.line for frame in users_frames(gone.ending, job.project) if frame.file == path), None)
             message = f"The process that loads this file {what_befell(gone.ending, self.worker.last_words())}."
         except DagtuiError as error:
             line, message = None, str(error)
-        return LoadedFile(path, errors=(LoadError(path, line, message),))
+        return Loaded(LoadedFile(path, errors=(LoadError(path, line, message),)))

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from dagtui.client import launch
 from dagtui.client.cancelling import Cancelled
-from dagtui.model.messages import FORK, PRELOAD
+from dagtui.model.messages import FORK
 
 _MOST_PRINTED_BYTES = 4096
 
@@ -29,7 +29,7 @@ class Worker:
         self._control = socket.socket(fileno=started.control)
         self._finish = weakref.finalize(self, _finish, self._control, started.pid, started.scratch)
 
-    def fork(self, *, preload: bool) -> tuple[socket.socket, socket.socket]:
+    def fork(self, preparations: bytes) -> tuple[socket.socket, socket.socket]:
         """A new child's channel and lifeline. The child is killed when its lifeline is closed."""
         (channel, their_channel), (lifeline, their_lifeline) = socket.socketpair(), socket.socketpair()
         with self._lock, their_channel, their_lifeline:
@@ -42,8 +42,7 @@ class Worker:
                 self._start()
             # If it dies just now, the caller finds both sockets closed.
             with suppress(ConnectionError):
-                if preload:
-                    self._control.sendall(PRELOAD)
+                self._control.sendall(preparations)
                 socket.send_fds(self._control, [FORK], [their_channel.fileno(), their_lifeline.fileno()])
         return channel, lifeline
 

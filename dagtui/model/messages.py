@@ -22,6 +22,7 @@ class Load(Struct, tag=True):
     environment: dict[str, str]  # the shell's variables that the file may see
     home: str = "/"  # the user's: a confined child is never given all of it to read
     debug: bool = False  # report an error of dagtui's own with its traceback
+    shared: bool = False  # the file is only described, not played, so the child may go on to another
 
 
 class Play(Struct, tag=True):
@@ -53,6 +54,7 @@ Request: TypeAlias = Load | Play | Advance | Revise | Explain
 
 class Loaded(Struct, tag=True):
     result: LoadedFile
+    takes_another: bool = False  # the child is as good as new, and will take another shared `Load`
 
 
 class Started(Struct, tag=True):
@@ -95,4 +97,5 @@ class Ended(Struct):
 # What the client asks of the worker itself: one byte each.
 FORK = b"f"  # comes with two sockets: the child's channel and its lifeline
 PRELOAD = b"p"  # many forks will follow
+SHARE = b"h"  # children that load many files will follow
 STOP = b"s"  # on a lifeline: end this child, and say where it was

@@ -4,7 +4,7 @@ import os
 import traceback
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from dagtui.model import messages
 from dagtui.model.errors import DagtuiError, SimulationError
@@ -15,6 +15,9 @@ from dagtui.simulation.player import Player
 from dagtui.simulation.usercode.world import world
 from dagtui.worker import seal
 from dagtui.worker.loading import load_file
+
+if TYPE_CHECKING:
+    from dagtui.worker.sharing.host import Host
 
 
 class _Playing(NamedTuple):
@@ -27,6 +30,7 @@ class Answers:
         self._load, self._scratch = load, scratch
         self._blueprints: dict[str, Blueprint] = {}
         self._playing: dict[int, _Playing] = {}
+        self._host: Host | None = None
 
     def to(self, request: messages.Request) -> messages.Reply:
         try:
@@ -38,6 +42,14 @@ class Answers:
 
     def _answer(self, request: messages.Request) -> messages.Reply:
         match request:
+            case messages.Load(shared=True):
+                self._load = request
+                if self._host is None:
+                    from dagtui.worker.sharing import host
+
+                    seal.close(self._scratch, request)
+                    self._host = host.Host()
+                return self._host.load(request)
             case messages.Load(project, file, scenario, trust):
                 seal.close(self._scratch, request)
                 result, self._blueprints = load_file(project, file, scenario, trust)

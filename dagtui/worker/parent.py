@@ -15,7 +15,7 @@ from typing import NamedTuple, NoReturn
 import msgspec
 
 from dagtui.model.limits import SCRATCH_BYTES
-from dagtui.model.messages import FORK, PRELOAD, STOP, Ended
+from dagtui.model.messages import FORK, PRELOAD, SHARE, STOP, Ended
 from dagtui.worker import child, loading, preloading, scratch, seal
 
 _INSPECTION_SECONDS = 1.0
@@ -71,6 +71,8 @@ class _Parent:
             self._fork(*sockets)
         elif order == PRELOAD:
             preloading.preload()
+        elif order == SHARE:
+            preloading.prepare_sharing()
         return bool(order)
 
     def _fork(self, channel: int, lifeline: int) -> None:

@@ -18,6 +18,12 @@ def preload() -> None:
         import_module(name)
 
 
+def prepare_sharing() -> None:
+    from dagtui.worker.sharing import host
+
+    host.prepare()
+
+
 def cache_bytecode() -> None:
     """A sealed child cannot save bytecode. If the installer compiled none, each child would compile these anew."""
     for spec in filter(None, map(find_spec, _HEAVY)):
