@@ -1,5 +1,6 @@
 """The `dagtui` command. Its imports wait until the worker has been started, so that both get ready at once."""
 
+import atexit
 import os
 import sys
 
@@ -11,6 +12,9 @@ _PIPE_CLOSED = 141
 def main() -> None:
     if sys.stdout is None:
         sys.exit(_PIPE_CLOSED)
+    codes: list[int] = []
+    # The last exit handler to run. What Python does after it, freeing each object, is a tenth of a short command.
+    atexit.register(lambda: codes and os._exit(*codes))
     try:
         if _NEED_NO_WORKER.isdisjoint(sys.argv[1:]) and "_DAGTUI_COMPLETE" not in os.environ:
             from dagtui.client.launch import start_early
@@ -30,6 +34,7 @@ def main() -> None:
         code = 1
         print(f"Error: {error}", file=sys.stderr)
         _discard_output()
+    codes.append(code)
     sys.exit(code)
 
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Protocol
+
+from msgspec import Struct
 
 from dagtui.model.instant import Instant
 from dagtui.model.pipeline import Pipeline, Task
@@ -51,8 +52,7 @@ class Expansion(Protocol):
     def is_unknown(self, run: LiveRun | None) -> bool: ...
 
 
-@dataclass(frozen=True, eq=False)
-class Loop:
+class Loop(Struct, frozen=True, eq=False):
     """A task group that is played again until its gate says stop."""
 
     task_ids: frozenset[str]
@@ -61,8 +61,7 @@ class Loop:
     most_passes: int
 
 
-@dataclass(eq=False, kw_only=True)
-class Node:
+class Node(Struct, eq=False, kw_only=True):
     task: Task
     operator: Operator
     start: Instant | None = None
@@ -87,14 +86,13 @@ class Node:
         return (self.own_expansion, *self.group_expansions) if self.own_expansion else self.group_expansions
 
 
-@dataclass(eq=False, kw_only=True)
-class Blueprint:
+class Blueprint(Struct, eq=False, kw_only=True):
     pipeline: Pipeline
     nodes: list[Node]  # in the order of `pipeline.tasks`
     calendar: Calendar
     profile: Profile
     dag: Any  # what users' code gets as `dag`
-    context_extras: Mapping[str, Callable[[], object]] = field(default_factory=dict)  # `var`, `conn` and `conf`
+    context_extras: Mapping[str, Callable[[], object]] = {}  # `var`, `conn` and `conf`
     fail_fast: bool = False
     run_timeout: int | None = None
     max_active_runs: int = 16

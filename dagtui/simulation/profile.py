@@ -1,6 +1,6 @@
 """What differs between Airflow 2 and 3."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dagtui.simulation.schedule import rules as schedule_rules
 from dagtui.simulation.scheduler import trigger_rules
@@ -23,8 +23,7 @@ _CONTEXT_3 = frozenset(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Profile:
+class Profile(Struct, frozen=True, kw_only=True):
     major: int
     schedule: schedule_rules.ScheduleRules
     trigger_rules: dict[str, trigger_rules.Rule]

@@ -1,9 +1,8 @@
 """How a scenario changes a pipeline, and which runs a change of scenario touches."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from dagtui.model.errors import UsageError
 from dagtui.model.instant import Instant, to_instant
@@ -21,15 +20,15 @@ def adjusted(blueprint: Blueprint, scenario: Scenario) -> Blueprint:
         known = ", ".join(profile.trigger_rules)
         raise UsageError(f"Airflow {profile.major} has no trigger rule {wrong.pop()!r}. It has {known}.")
     nodes = [
-        replace(node, task=structs.replace(node.task, trigger_rule=rules[node.task.task_id]))
+        replace(node, task=replace(node.task, trigger_rule=rules[node.task.task_id]))
         if node.task.task_id in rules
         else node
         for node in blueprint.nodes
     ]
     schedule = pipeline.schedule
     if scenario.catchup is not None:
-        schedule = structs.replace(schedule, catchup=scenario.catchup)
-    pipeline = structs.replace(pipeline, tasks=tuple(node.task for node in nodes), schedule=schedule)
+        schedule = replace(schedule, catchup=scenario.catchup)
+    pipeline = replace(pipeline, tasks=tuple(node.task for node in nodes), schedule=schedule)
     return replace(blueprint, nodes=nodes, pipeline=pipeline)
 
 
@@ -40,7 +39,7 @@ class RunChanges(NamedTuple):
 
 def run_changes(old: Scenario, new: Scenario, blueprint: Blueprint) -> RunChanges | None:
     """None unless the scenarios differ only in single runs."""
-    if structs.replace(old, manual_runs=new.manual_runs, forced=new.forced) != new:
+    if replace(old, manual_runs=new.manual_runs, forced=new.forced) != new:
         return None
     old_forced, new_forced = _forced_by_run(old), _forced_by_run(new)
     if old_forced.pop(None, []) != new_forced.pop(None, []):

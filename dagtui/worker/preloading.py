@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from dagtui.worker import loading
 
-_HEAVY = ("croniter", "jinja2", "yaml", "dagtui.simulation.explaining")
+_HEAVY = ("croniter", "dateutil.parser", "jinja2", "yaml", "dagtui.simulation.explaining")
 _COMMON = ("csv", "hashlib", "jinja2.nativetypes", "jinja2.sandbox")
 
 

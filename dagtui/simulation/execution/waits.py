@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from datetime import timedelta
 from math import ceil
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from dagtui.model.instant import DAY, SECOND, Instant, to_span
 from dagtui.simulation.execution.signals import AirflowFailException, AirflowSensorTimeout
@@ -17,8 +18,7 @@ if TYPE_CHECKING:
     from dagtui.simulation.execution.task_instance import TaskInstance
 
 
-@dataclass(frozen=True, slots=True)
-class Wait:
+class Wait(Struct, frozen=True):
     until: Instant
     try_number: int
     reschedules: int = 0  # in this try

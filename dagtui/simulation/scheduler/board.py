@@ -1,7 +1,8 @@
 """The task instances of one run, with their states."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from dagtui.model.reasons import Cause
 from dagtui.model.states import Cell, State
@@ -12,8 +13,7 @@ from dagtui.simulation.scheduler.requests import Instance, Opening, Skip
 _SUMMARY_ORDER = (State.UNDECIDED, State.FAILED, State.UPSTREAM_FAILED, State.NONE, State.SUCCESS, State.SKIPPED)
 
 
-@dataclass(slots=True, eq=False)
-class Slot:
+class Slot(Struct, eq=False):
     """One task instance."""
 
     row: int
@@ -24,7 +24,7 @@ class Slot:
     round: int | None = None
     cause: Cause | None = None  # None when its own execution ended it
     setting: str = ""
-    because: list["Slot"] = field(default_factory=list)
+    because: list["Slot"] = []
     assumed: bool = False
     skip: Skip | None = None
     race: "Slot | None" = None

@@ -1,6 +1,5 @@
 """What the scheduler asks, and the answers that it takes. Equal answers give equal runs, so all are hashable."""
 
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -11,8 +10,7 @@ Instance: TypeAlias = tuple[int, int]
 """A row and a map index, which is -1 for a task that is not expanded."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class Skip:
+class Skip(Struct, frozen=True, eq=False):
     """A decider's order. Each is made once, so identity is enough."""
 
     targets: frozenset[str]

@@ -1,9 +1,10 @@
 """Trigger rules: from the states of a task's parents to its verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from enum import Enum
 from typing import TypeAlias
+
+from msgspec import Struct
 
 from dagtui.model.states import State
 
@@ -18,8 +19,7 @@ class Verdict(Enum):
 START, WAIT, SKIP, GIVE_UP = Verdict
 
 
-@dataclass(slots=True)
-class Parents:
+class Parents(Struct):
     """Counts of task instances."""
 
     total: int = 0

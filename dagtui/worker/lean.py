@@ -1,0 +1,36 @@
+"""Imports two libraries without the slow parts that they bring along. It must come before any other import of them."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import SimpleNamespace
+
+
+class _LateModule:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, attribute: str) -> object:
+        return getattr(import_module(self._name), attribute)
+
+
+@contextmanager
+def _in_place_of(name: str, substitute: object) -> Iterator[None]:
+    package, _, inner = name.rpartition(".")
+    namespace = vars(import_module(package))
+    namespace[inner] = sys.modules[name] = substitute  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del namespace[inner], sys.modules[name]
+
+
+def import_libraries() -> None:
+    # pendulum needs dateutil's parser only for a date that its own cannot read.
+    with _in_place_of("dateutil.parser", _LateModule("dateutil.parser")):
+        import_module("pendulum")
+    if sys.platform == "linux":
+        # py-landlock would run `ldconfig` to find the C library. To `dlopen`, an empty name is this program, with it.
+        with _in_place_of("ctypes.util", SimpleNamespace(find_library=lambda _: "")):
+            import_module("dagtui.worker.seal.kernel").landlock_version()
