@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from contextlib import closing
 from typing import TYPE_CHECKING
@@ -31,6 +32,7 @@ def run_explorer(
     """A visitor gets no editor, saving, screenshots or suspending, and a smaller limit on runs."""
     start_early()
     gc.set_threshold(100_000)  # starting up makes many objects and little garbage
+    os.environ.setdefault("TEXTUAL_FPS", "500")  # at the usual 60, an answer waits for the frame after its key's
     sys.setswitchinterval(0.001)  # so that a key gets its turn soon, while a thread lays out a graph
 
     from dagtui.tui.background.crew import Crew
