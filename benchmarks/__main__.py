@@ -1,12 +1,13 @@
 """Measures each goal as a ratio in one run, with the answers checked. Exits 1 if a goal is missed."""
 
 import argparse
+import compileall
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import analysis, hard_inputs, peers, scaling, screen
-from benchmarks.timing import HEADING, Row, at_most
+from benchmarks import analysis, folders, hard_inputs, peers, scaling, screen
+from benchmarks.timing import HEADING, ROOT, Row, at_most
 
 
 def _screen(_: Path) -> Iterator[Row]:
@@ -31,9 +32,17 @@ PARTS: dict[str, Callable[[Path], Iterator[Row]]] = {
 
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; all by default")
+parser.add_argument("--folders", nargs="+", default=[], type=Path, help="time the commands on these projects instead")
+arguments = parser.parse_args()
+compileall.compile_dir(ROOT / "dagtui", quiet=1)  # as an installer does, and as the peers are
+if arguments.folders:
+    print(folders.HEADING)
+    for project in arguments.folders:
+        print(folders.time_commands(project), flush=True)
+    raise SystemExit
 missed = False
 print(HEADING)
-for part in parser.parse_args().parts or PARTS:
+for part in arguments.parts or PARTS:
     with TemporaryDirectory() as folder:
         for row in PARTS[part](Path(folder)):
             print(row, flush=True)

@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Collection, Hashable, Iterator
-from itertools import chain, islice, repeat, starmap
+from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -78,28 +78,28 @@ class Pool:
         return self._kept.get(job.sight)
 
     def load(self, jobs: list[Job], checkpoint: Checkpoint) -> Iterator[LoadedFile]:
-        """The first files get a child each, kept because a face goes on to simulate them first. The rest share."""
+        """Many files share children. A few get one each, which is kept: a face goes on to simulate them."""
         self._environment = _shell_variables(self._trust)
+        shared = len(jobs) >= _WORTH_SHARING and not self._trust.confined  # what a confined child reads is its file's
+        # Where files share, more forks follow only if the first children do not last.
+        preloads = chain(repeat(False, _AT_ONCE * shared), repeat(len(jobs) >= _WORTH_PRELOADING))
         spare: list[Child] = []
-        # What a confined child may read depends on its file.
-        shares = len(jobs) >= _WORTH_SHARING and not self._trust.confined
-        # Where files share, many forks follow only if the first children do not last.
-        preloads = chain(repeat(False, (MOST_KEPT + _AT_ONCE) * shares), repeat(len(jobs) >= _WORTH_PRELOADING))
 
-        def start(place: int, job: Job) -> tuple[Job, LiveFile]:
-            shared = shares and place >= MOST_KEPT
+        def start(job: Job) -> tuple[Job, LiveFile]:
             child = spare.pop() if spare else self._fork(preload=next(preloads), shared=shared)
             return job, LiveFile(child, self._request(job, shared=shared))
 
-        started = starmap(start, enumerate(jobs))
+        started = map(start, jobs)
         under_way = deque(islice(started, _AT_ONCE))
-        for place in range(len(jobs)):
+        kept = 0
+        while under_way:
             job, live = under_way.popleft()
             loaded = self._result(job, live, checkpoint)
-            if loaded.result.pipelines and place < MOST_KEPT:
+            if shared:
+                spare += [live.child] * loaded.takes_another
+            elif loaded.result.pipelines and kept < MOST_KEPT:
                 self._keep(job, live)
-            elif live.is_shared and loaded.takes_another:
-                spare.append(live.child)
+                kept += 1
             del live
             under_way.extend(islice(started, 1))
             yield loaded.result

@@ -94,7 +94,6 @@ PROCESS = "dag.description = str(os.getpid())"
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     """Loads files in the order given, each in the child of the one before if that will take it."""
-    monkeypatch.setattr(pool, "MOST_KEPT", 0)
     monkeypatch.setattr(pool, "_AT_ONCE", 1)
     (tmp_path / "helper.py").write_text("seen = []")
 

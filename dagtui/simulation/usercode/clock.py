@@ -60,8 +60,9 @@ def install() -> None:
 
 @cache
 def _import_time_machine() -> Any:
-    """Without the test frameworks that it offers to plug into, which take far longer to import than it does."""
-    absent = {"pytest": None, "unittest": SimpleNamespace(TestCase=type("TestCase", (), {}))}
+    """Without its optional libraries, which take far longer to import than it does."""
+    unittest = SimpleNamespace(TestCase=type("TestCase", (), {}))
+    absent = {"pytest": None, "unittest": unittest, "dateutil.parser": None}
     stubs: dict[str, Any] = {name: stub for name, stub in absent.items() if name not in sys.modules}
     sys.modules.update(stubs)
     try:

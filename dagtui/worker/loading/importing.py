@@ -25,6 +25,7 @@ from dagtui.worker.loading.sources import ProjectLoader
 PURE_PACKAGES = frozenset(
     ["attr", "attrs", "dateutil", "jinja2", "markupsafe", "pendulum", "pytz", "typing_extensions", "yaml"]
 )
+_ALWAYS_REAL = PURE_PACKAGES | sys.stdlib_module_names
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module
@@ -54,10 +55,11 @@ class Importer:
         world.import_module, world.import_ahead = self.module, self._import_ahead
 
     def reset(self, roots: tuple[str, ...], allowed_packages: tuple[str, ...]) -> None:
-        if "airflow" in sys.modules or self._project_names:
-            _drop_packages("airflow", *self._project_names)
+        self._airflow.withdraw()
+        if self._project_names:
+            _drop_packages(*self._project_names)
         allowed = {package.partition(".")[0].replace("-", "_") for package in allowed_packages}
-        self._roots, self._real = roots, (PURE_PACKAGES | sys.stdlib_module_names | allowed) - {"airflow"}
+        self._roots, self._real = roots, (_ALWAYS_REAL | allowed) - {"airflow"} if allowed else _ALWAYS_REAL
         self._project_names, self._placeholder_names, self._airflow = set(), set(), AirflowModules()
         sys.path[:] = self._library_path
         sys.path_importer_cache.clear()

@@ -8,10 +8,13 @@ from importlib import import_module
 from operator import attrgetter
 from types import ModuleType
 
+from dagtui.simulation.profile import PROFILES
+from dagtui.standin.modules import names_by_module
 from dagtui.worker.sharing import lists
 from dagtui.worker.sharing.imprint import MEMO, Imprint
 
-_OURS = ("dagtui.model.", "dagtui.simulation.", "dagtui.standin.")
+_OURS = ("dagtui.simulation.", "dagtui.standin.")
+_TABLES = (dict, list, set, tuple)
 
 
 class Coverage:
@@ -22,7 +25,10 @@ class Coverage:
         self.add("pendulum")
         spaces = [vars(module) for name, module in sys.modules.items() if name.startswith(_OURS)]
         ours = [value for space in spaces for name, value in space.items() if not name.startswith("__")]
-        self.imprint.add(ours)
+        # No file gets at our own tables, but an empty one is there to be filled.
+        self.imprint.add(each for each in ours if not (type(each) in _TABLES and each))
+        for major in PROFILES:
+            self.imprint.add(each for names in names_by_module(major).values() for each in names.values())
         self.memos = {each for each in ours if type(each) is MEMO and each.__name__ not in lists.LASTING_MEMOS}
 
     def add(self, package: str) -> None:

@@ -20,6 +20,7 @@ from dagtui.worker.sharing import lists
 from dagtui.worker.sharing.coverage import coverage
 
 _ASSIGNMENTS = {opmap["STORE_ATTR"], opmap["DELETE_ATTR"]}
+_GARBAGE_OF_A_LARGE_FILE = 20_000  # objects; a smaller file is collected just once, at its end
 _MOST_GROWTH = 64 * (1024**2 if sys.platform == "darwin" else 1024)  # 64 MB, in the unit of `ru_maxrss`
 
 
@@ -39,6 +40,7 @@ class Host:
         logging.getLogger("airflow.task")
         self._loggers, self._log_level = set(logging.root.manager.loggerDict), logging.root.level
         self._tidy()
+        gc.set_threshold(_GARBAGE_OF_A_LARGE_FILE)
         self._imprint.data.retake()
         self._imprint.definitions.retake()
         self._imprint.add([*logging.root.handlers, *logging.root.manager.loggerDict.values()])
@@ -122,7 +124,8 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 def _process_state() -> object:
     """The current folder is the scratch folder."""
-    return posix.getcwd(), posix.listdir(), posix.listdir("/dev/fd"), _thread._count()
+    posix.close(first_free := posix.dup(0))
+    return posix.getcwd(), posix.listdir(), first_free, _thread._count()
 
 
 def _peak_memory() -> int:

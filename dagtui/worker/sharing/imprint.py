@@ -1,13 +1,16 @@
 """Tells whether any of a great many objects has changed."""
 
 import copyreg
+import dataclasses
 import gc
+import re
 import types
 import weakref
 from abc import ABC
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from importlib.machinery import ModuleSpec, SourceFileLoader
 from operator import attrgetter, is_
 from typing import Any
 
@@ -17,6 +20,7 @@ _ENDS = {
     *(str, bytes, int, float, bool, types.NoneType, weakref.ref),
     *(types.BuiltinFunctionType, types.CodeType, types.GetSetDescriptorType, types.MemberDescriptorType),
     *(types.MethodDescriptorType, types.WrapperDescriptorType),
+    *(re.Pattern, types.GenericAlias, types.UnionType, dataclasses.Field, ModuleSpec, SourceFileLoader),
     *(MEMO, type(vars(ABC)["_abc_impl"])),  # memos
 }
 _FROZEN = {tuple, frozenset, property, types.MethodType}
