@@ -20,7 +20,7 @@ from dagtui.simulation.what_ifs import adjusted, run_changes
 
 _SCHEDULED = RUN_TYPES.index(RunType.SCHEDULED)
 _BATCH_SECONDS = 0.04
-_PLANNED_BATCH = 65_536
+_PLANNED_BATCH = 16_384
 _RUNS_IN_VIEW = 150  # on each side of the focus
 
 

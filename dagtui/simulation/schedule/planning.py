@@ -16,6 +16,7 @@ from dagtui.simulation.schedule.beats import Stretch
 Pieces = Iterable[Sequence[Run]]
 
 _PACE_SAMPLE = 20_000
+_SLICE = 16_384  # runs; a whole stretch at once would double the memory
 
 
 class TimelineBuilder:
@@ -32,8 +33,9 @@ class TimelineBuilder:
                 raise self.refusal(remedy)
             timeline.types += type_code * len(piece)
             if isinstance(piece, Stretch):
-                for column, instants in zip(timeline.columns, piece.columns(), strict=True):
-                    column += instants
+                for start in range(0, len(piece), _SLICE):
+                    for column, instants in zip(timeline.columns, piece[start : start + _SLICE].columns(), strict=True):
+                        column += instants
                 continue
             for run in piece:
                 for column, instant in zip(timeline.columns, run[1:], strict=True):
