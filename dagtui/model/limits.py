@@ -5,6 +5,7 @@ MOST_TASKS = 10_000
 MOST_MAPPED_INSTANCES = 1024  # Airflow's own default for `core.max_map_length`
 MOST_LOG_CHARACTERS = 100_000  # kept for each task instance
 TASK_SECONDS = 2.0
+SECOND_CHANCE_SECONDS = 0.2  # for a task, from the run in which it first took too long
 LOAD_SECONDS = 30.0  # Airflow's own default for `core.dagbag_import_timeout`
 WORKER_BYTES = 2 * 1024**3
 SCRATCH_FILE_BYTES = 256 * 1024**2  # one temporary file

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from dagtui.model.doubts import Doubt, DoubtKind
@@ -57,6 +58,7 @@ class Job:
         self.dateless_context_keys = runner.profile.context_keys | node.extra_context_keys
         self.context_keys = self.dateless_context_keys | runner.profile.dated_context_keys
         self._overruns: list[int] = []
+        self._first_timeout = math.inf  # the index of a run
 
     def params(self, conf: dict[str, Any]) -> dict[str, Any]:
         return self._runner.params(self.operator.params, conf)
@@ -84,7 +86,7 @@ class Job:
         if run.forced and self.row in run.forced:
             return self._force(ti, run.forced[self.row])
         if self._overruns and len(self._overruns) >= _MOST_OVERRUNS and run.index >= self._overruns[-1]:
-            ti._doubts = (Doubt(DoubtKind.BUDGET, f"{TASK_SECONDS:g} s of time, in {_MOST_OVERRUNS} runs"),)
+            ti._doubts = (Doubt(DoubtKind.BUDGET, f"{TASK_SECONDS:g} s of time, in an earlier run"),)
             return self._assume(ti)
         if self._is_foregone and not run.trace:
             return self._assume(ti)
@@ -92,6 +94,8 @@ class Job:
         context = _executing[0] = Context()
         context._ti = ti
         watch.instance = (self._runner.dag_id, run.key, self.task_id, ti.map_index, ti.try_number)
+        if self._overruns and run.index >= self._first_timeout:
+            watch.hurried = watch.instance
         error = None
         try:
             if self._runner.confs:
@@ -117,6 +121,8 @@ class Job:
         ti._doubts = doubts = (*doubts, *self._standing_doubts)
         if any(doubt.kind is DoubtKind.BUDGET for doubt in doubts):
             self._overruns = sorted({*self._overruns, ti._run.index})
+            if any(doubt.name.endswith("of time") for doubt in doubts):
+                self._first_timeout = min(self._first_timeout, ti._run.index)
         if is_unknown or self.answer_is_unknown or _may_be_ours(error, doubts):
             return self._assume(ti)
         ti._error, assumed = error, bool(doubts)

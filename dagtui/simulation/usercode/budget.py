@@ -83,13 +83,14 @@ class _Timer:
             self._check(running)
 
     def _check(self, running: FrameType | None) -> None:
-        allowed = limits.LOAD_SECONDS if world.loading else limits.TASK_SECONDS
+        budget = limits.LOAD_SECONDS if world.loading else limits.TASK_SECONDS
+        allowed = limits.SECOND_CHANCE_SECONDS if watch.hurried is self._instance else budget
         waited, worked = real_seconds() - self._began, time.process_time() - self._began_working
         is_starved = not world.loading and worked > waited * _IDLE_SHARE and waited < allowed * _MOST_STARVING
         if worked < allowed and (waited < allowed or is_starved):
             return
         source = source_of(running) if running else None
-        self._doubt = Doubt(DoubtKind.BUDGET, f"{allowed:g} s of time", source)
+        self._doubt = Doubt(DoubtKind.BUDGET, f"{budget:g} s of time", source)
         watch.note(self._doubt, spoils=True)
         raise Interrupted(self._doubt)
 

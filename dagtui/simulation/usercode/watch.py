@@ -35,13 +35,14 @@ class _PlainStore(dict[str, str | None]):
 
 
 class Watch:
-    __slots__ = ("_answer_is_unknown", "doubts", "instance", "variables")
+    __slots__ = ("_answer_is_unknown", "doubts", "hurried", "instance", "variables")
 
     def __init__(self) -> None:
         self.reset()
 
     def reset(self) -> None:
         self.instance: tuple[object, ...] | None = None  # a new tuple for each call; None between calls
+        self.hurried: object = None  # the instance, if it has only a second chance's time
         self.doubts: list[Doubt] = []  # empty on the clean path
         self.variables: VariableStore = _PlainStore()
         self._answer_is_unknown = False
