@@ -19,14 +19,15 @@ def list_pipelines(request: Request, output_format: str, ascii_only: bool) -> in
       dagtui list dags
       dagtui list dags --airflow 3 --format json
     """
+    # Imported first, while the worker starts.
+    if output_format == "json":
+        from dagtui.cli.json_output import write_listing
+    else:
+        from dagtui.cli.tables import print_listing
     with Simulator(request.path, request.trust) as simulator:
         selection = select(simulator, request)
     if output_format == "json":
-        from dagtui.cli.json_output import write_listing
-
         write_listing(selection)
     else:
-        from dagtui.cli.tables import print_listing
-
         print_listing(selection, ascii_only)
     return selection.finish()

@@ -1,5 +1,6 @@
 """`dagtui run`."""
 
+from collections.abc import Callable
 from datetime import tzinfo
 from typing import Protocol
 
@@ -38,8 +39,9 @@ def run(request: Request, output_format: str, ascii_only: bool) -> int:
       dagtui run dags/etl.py --manual --conf '{"full": true}' --force extract=fail
     """
     with Simulator(request.path, request.trust) as simulator:
+        make_writer = _writer_maker(output_format, ascii_only)  # its imports pass the time while the worker starts
         selection = select(simulator, request)
-        writer = _writer(output_format, ascii_only, selection.zone)
+        writer = make_writer(selection.zone)
         for pipeline in selection.pipelines:
             try:
                 _play(simulator, pipeline, request.scenario, writer)
@@ -64,15 +66,15 @@ def _play(simulator: Simulator, pipeline: Pipeline, scenario: Scenario, writer: 
     writer.end(history, caveats)
 
 
-def _writer(output_format: str, ascii_only: bool, zone: tzinfo) -> Writer:
+def _writer_maker(output_format: str, ascii_only: bool) -> Callable[[tzinfo], Writer]:
     if output_format == "json":
         from dagtui.cli.json_output import JsonWriter
 
-        return JsonWriter()
+        return lambda _: JsonWriter()
     if output_format == "csv":
         from dagtui.cli.csv_output import CsvWriter
 
-        return CsvWriter()
+        return lambda _: CsvWriter()
     from dagtui.cli.tables import TableWriter
 
-    return TableWriter(ascii_only, zone)
+    return lambda zone: TableWriter(ascii_only, zone)

@@ -22,7 +22,7 @@ from dagtui.model.scenario import Scenario
 
 LOAD_PATIENCE = LOAD_SECONDS + 5  # a load that Python can interrupt has ended by itself before this
 MOST_KEPT = 6
-_AT_ONCE = min(2 * (os.cpu_count() or 1), 8)
+_AT_ONCE = min(max(os.cpu_count() or 1, 2), 8)
 _WORTH_PRELOADING = 8  # files
 _WORTH_SHARING = 20
 _CATCH_UP_SECONDS = 0.2  # a child that is still busy with a cancelled request after this is replaced

@@ -68,5 +68,7 @@ LEFT_OUT = {
 }
 """By module, the objects whose insides may change."""
 
-LASTING_MEMOS = frozenset(["names_by_module", "read_line", "trigger_rule_enum", "zone_named"])
+LASTING_MEMOS = frozenset(
+    "Bindings Tree _exception_words names_by_module names_read_by read_line trigger_rule_enum zone_named".split()
+)
 """Our own cached functions are emptied after each file, except for these: a file cannot change what they hold."""
