@@ -26,9 +26,10 @@ class Bench(ExitStack):
     ) -> None:
         super().__init__()
         self.simulator, self.settings = simulator, settings
-        self.scenario = simulator.resolve(scenario)
-        assert self.scenario.now is not None
-        self.now = self.scenario.now
+        resolved = simulator.resolve(scenario)
+        assert resolved.now is not None
+        self.now = resolved.now if scenario.now else resolved.now.replace(microsecond=0)  # findings spell it out
+        self.scenario = replace(resolved, now=self.now)
         self.reader = SourceReader()
         self._named: dict[str, tuple[Simulator, Pipeline] | None] = {one.dag_id: (simulator, one) for one in pipelines}
         self._later: dict[str, dict[str, Pipeline]] = {}
