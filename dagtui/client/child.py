@@ -14,7 +14,7 @@ import msgspec
 from dagtui.client.cancelling import Checkpoint
 from dagtui.model import errors
 from dagtui.model.messages import STOP, Busy, Ended, Failed, Reply, Request
-from dagtui.model.wire import HEADER, MOST_MESSAGE_BYTES, decode_reply, encode_request
+from dagtui.model.wire import HEADER, MOST_MESSAGE_BYTES, encode_request
 
 _CHECK_SECONDS = 0.02  # how soon a cancelled request notices
 _LAST_WORDS_SECONDS = 2.0
@@ -22,6 +22,8 @@ _CHUNK_BYTES = 1 << 18
 _ERRORS = {error.__name__: error for error in (errors.UsageError, errors.TooManyRunsError)}
 _NOT_UNICODE = "The path, a value in the scenario or an AIRFLOW_* variable is not valid UTF-8."
 NONSENSE = "sent an answer that makes no sense"
+
+_decode_reply = msgspec.msgpack.Decoder[Reply](Reply).decode
 
 Answer = TypeVar("Answer", bound=Reply)
 
@@ -141,7 +143,7 @@ class Child:
             if len(self._unread) < (stop := HEADER.size + size):
                 return None
             try:
-                reply = decode_reply(self._unread[HEADER.size : stop])
+                reply = _decode_reply(self._unread[HEADER.size : stop])
                 if not isinstance(reply, Busy):
                     self._tickets.popleft().reply = reply
             except (ValueError, IndexError, RecursionError, msgspec.DecodeError):

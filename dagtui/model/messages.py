@@ -13,7 +13,7 @@ from dagtui.model.updates import Update
 
 
 class Load(Struct, tag=True):
-    """A child's first request. It seals itself, and then runs the file."""
+    """A child's first request. It seals itself, and then runs the file. Another may follow a shared one."""
 
     project: Project  # without its `files`, which would make a folder's load quadratic
     file: PipelineFile

@@ -12,7 +12,6 @@ MOST_MESSAGE_BYTES = 128 * 1024**2  # twice the plan of the longest history
 
 # Requests hold users' JSON, whose integers may not fit MessagePack. Replies hold arrays as bytes.
 decode_request = msgspec.json.Decoder[Request](Request).decode
-decode_reply = msgspec.msgpack.Decoder[Reply](Reply).decode
 
 
 def encode_request(request: Request) -> bytes:

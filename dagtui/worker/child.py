@@ -1,4 +1,4 @@
-"""The life of a child: it cuts its ties to the parent, seals itself, loads one file, and answers questions on it."""
+"""The life of a child: it cuts its ties to the parent, seals itself, loads a file, and answers questions on it."""
 
 import faulthandler
 import fcntl

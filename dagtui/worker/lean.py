@@ -1,4 +1,4 @@
-"""Imports two libraries without the slow parts that they bring along. It must come before any other import of them."""
+"""Imports libraries without the slow parts that they bring along. It must come before any other import of them."""
 
 import sys
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ class _LateModule:
 @contextmanager
 def _in_place_of(name: str, substitute: object) -> Iterator[None]:
     package, _, inner = name.rpartition(".")
-    namespace = vars(import_module(package))
+    namespace = vars(import_module(package)) if package else {}
     namespace[inner] = sys.modules[name] = substitute  # type: ignore[assignment]
     try:
         yield
@@ -30,6 +30,9 @@ def import_libraries() -> None:
     # pendulum needs dateutil's parser only for a date that its own cannot read.
     with _in_place_of("dateutil.parser", _LateModule("dateutil.parser")):
         import_module("pendulum")
+    # msgspec looks for backports that Python 3.11 has no need of.
+    with _in_place_of("typing_extensions", None):
+        import_module("msgspec")
     if sys.platform == "linux":
         # py-landlock would run `ldconfig` to find the C library. To `dlopen`, an empty name is this program, with it.
         with _in_place_of("ctypes.util", SimpleNamespace(find_library=lambda _: "")):

@@ -139,3 +139,13 @@ def test_a_value_that_is_not_unicode_is_a_clear_error(tmp_path, simulator):
     write_dag(tmp_path, "one")
     [loaded] = simulator.load(replace(NOW, variables={"name": "caf\udce9"}))
     assert "not valid UTF-8" in loaded.errors[0].message
+
+
+def test_a_task_that_never_ends_is_assumed_in_every_run_and_keeps_its_log(tmp_path, simulator):
+    write_dag(tmp_path, "endless", work="print('begun')\nwhile True: pass")
+    history = simulator.simulate(load_one(simulator), NOW)
+    assert all(history.cell(index, "work").assumed for index in range(len(history)))
+    first, last = (simulator.explain(history, index).tasks["work"] for index in (0, len(history) - 1))
+    assert "begun" in first.log
+    assert [doubt.name for doubt in first.reason.doubts] == ["2 s of time"]
+    assert [doubt.name for doubt in last.reason.doubts] == ["2 s of time, in an earlier run"]
