@@ -54,7 +54,7 @@ class Size(NamedTuple):
 SIZES = (
     Size("31 daily runs, 7 tasks", "@daily", "2025-12-01", 31, 1),
     Size("43,824 hourly runs, 7 tasks", "@hourly", "2021-01-01", 43_824, 60 * 24),
-    Size("8,928 5-minute runs, 300 tasks, 20 undecided", "*/5 * * * *", "2025-12-01", 8_928, 288, 20, 217),
+    Size("124 runs, 300 tasks, 20 undecided", "0 */6 * * *", "2025-12-01", 124, 4, 20, 217),
 )
 
 
