@@ -64,7 +64,7 @@ class DetailsPane(Pane):
         subject = (tab, session.target, tab.of_the_cell and (session.cursor.run, session.label))
         if subject != self._subject:
             self._subject, self._first, self._chosen = subject, 0, 0
-        known = (session.details.get(session.cursor.run), session.findings, session.problem, session.busy)
+        known = (session.details.get(session.cursor.run) or session.busy, session.findings, session.problem)
         looks = (width, session.zone, session.view.ascii_only)
         made_from = (subject, known, looks, session.revision, session.files_version)
         if made_from != self._made_from:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from copy import copy, deepcopy
+from copy import copy
 from itertools import islice
 
 from dagtui.drawing.text import counted
@@ -31,7 +31,9 @@ class Baseline:
     def __init__(self, history: History, scenario: Scenario | None) -> None:
         self.scenario = scenario  # None: the files have changed since
         self._before = History(history.pipeline, history.now)
-        self._before.timeline = deepcopy(history.timeline)
+        ours, theirs = self._before.timeline, history.timeline  # runs are matched by key, so intervals are left out
+        ours.types, ours.logical_dates, ours.dues = copy(theirs.types), copy(theirs.logical_dates), copy(theirs.dues)
+        ours.added = theirs.added
         self._before.outcomes, self._before.outcome_ids = copy(history.outcomes), copy(history.outcome_ids)
         self._past = history.tally(0, history.timeline.past)
 
@@ -40,8 +42,8 @@ class Baseline:
         outcome, before = history.outcome(index), self._before
         if outcome is None:
             return frozenset()
-        key = history.timeline[index].key
-        same_place = index < len(before) and before.timeline[index].key == key
+        key = history.timeline.key(index)
+        same_place = index < len(before) and before.timeline.key(index) == key
         old_index = index if same_place else before.timeline.find(key)
         if old_index is None:
             return frozenset(history.task_rows if index < history.timeline.past else ())
@@ -75,7 +77,7 @@ class Baseline:
 
     def _compare(self, history: History, old_tally: Counter[int], tally: Counter[int]) -> Iterator[str]:
         obvious = []  # those that only follow the number of runs come last
-        for task_id in filter(self._before.task_rows.__contains__, history.task_rows):
+        for task_id in self._may_differ(history, old_tally, tally):
             old, new = count_states(self._before, old_tally, task_id), count_states(history, tally, task_id)
             if phrase := _difference(task_id, old, new):
                 if old - new and new - old:
@@ -83,6 +85,15 @@ class Baseline:
                 else:
                     obvious.append(phrase)
         yield from obvious
+
+    def _may_differ(self, history: History, old_tally: Counter[int], tally: Counter[int]) -> Iterator[str]:
+        """Most tasks end the same in every run, before and after, and need no counting."""
+        before = self._before
+        if before.task_rows != history.task_rows or old_tally.total() != tally.total():
+            return filter(before.task_rows.__contains__, history.task_rows)
+        outcomes = [*map(before.outcomes.__getitem__, old_tally), *map(history.outcomes.__getitem__, tally)]
+        rows = zip(*(outcome.cells for outcome in outcomes), strict=True)
+        return (task_id for task_id, row in zip(history.task_rows, rows, strict=False) if row.count(row[0]) < len(row))
 
 
 def _difference(task_id: str, old: Counter[State], new: Counter[State]) -> str | None:
