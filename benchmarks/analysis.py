@@ -109,7 +109,7 @@ def _jobs(size: Size, old: str, new: str) -> dict[str, tuple[list[str], Callable
         ),
         "testing API": (["-c", SUITE, old, NOW], lambda out: int(out) == size.runs_on_the_first),
         "run as CSV": (dagtui("run", "csv"), lambda out: _rows(out) >= size.runs),
-        "run as a table": (dagtui("run", "table"), lambda out: "monthly" in out and out.count("\n") < 400),
+        "run as a table": (dagtui("run", "table"), lambda out: "monthly" in out and out.count("\n") < 50 + 3 * edges),
         "graph as text": (dagtui("graph", "text"), lambda out: "monthly" in out),
         "graph as Mermaid": (dagtui("graph", "mermaid"), lambda out: out.count("->") == edges),
         "graph as SVG": (dagtui("graph", "svg"), lambda out: "monthly" in "".join(ElementTree.XML(out).itertext())),
