@@ -24,6 +24,12 @@ def user_frames(frame: FrameType | None = None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
+def is_annotating() -> bool:
+    """From Python 3.14, annotations are worked out only when something, such as `inspect`, asks for them."""
+    frame = next(user_frames(), None)
+    return frame is not None and frame.f_code.co_name == "__annotate__"
+
+
 def source_of(frame: FrameType) -> Source:
     return Source(frame.f_code.co_filename, frame.f_lineno or frame.f_code.co_firstlineno)
 

@@ -17,7 +17,8 @@ _seed = random.Random.seed
 
 class _Dice:
     def __init__(self) -> None:
-        self.shared = random.Random(0)  # behind the functions of `random`
+        # Python 3.14 imports a hash for the first seed that is text. Later, that would look like a file's doing.
+        self.shared = random.Random("")  # behind the functions of `random`
         self.entropy = random.Random(0)  # behind `os.urandom`, and so `uuid4` and `secrets`
         self.reset()
 

@@ -136,7 +136,7 @@ class Reach:
             if issubclass(type(holder), type):
                 # Python calls special methods unnamed. A constructor runs only where the class itself is reached.
                 for name, value in attributes.items():
-                    is_special = name.endswith("__") and type(value) is FunctionType
+                    is_special = name.endswith("__") and type(value) is FunctionType and "annotate" not in name
                     if is_special and (name != "__init__" or id(holder) in self.objects):
                         yield holder, name, value
 

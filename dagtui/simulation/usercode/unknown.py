@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.simulation.usercode import fate
-from dagtui.simulation.usercode.frames import user_files, user_source
+from dagtui.simulation.usercode.frames import is_annotating, user_files, user_source
 from dagtui.simulation.usercode.marks import doubt_in, mark_for
 from dagtui.simulation.usercode.watch import Interrupted, watch
 from dagtui.simulation.usercode.world import world
@@ -27,6 +27,8 @@ _ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rsh
 
 def meet(doubt: Doubt) -> None:
     """Users' code has just been handed an unknown value."""
+    if sys.version_info >= (3, 14) and is_annotating():
+        return
     if world.loading:
         watch.note(doubt, spoils=True)
     elif watch.instance is not None and not watch.is_spoilt_with(doubt):

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from types import FrameType
 from typing import Any
 
@@ -119,3 +120,6 @@ def install() -> None:
         for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
             if original in abilities:
                 abilities.add(watched)
+    if sys.version_info[:2] == (3, 13):  # there alone, `Path.glob` holds on to the originals
+        globber = vars(import_module("glob"))["_StringGlobber"]
+        globber.lstat, globber.scandir = staticmethod(os.lstat), staticmethod(os.scandir)

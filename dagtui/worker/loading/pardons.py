@@ -54,6 +54,9 @@ class Pardons:
         traces = _causes(error, tree, node)
         if doubt := next((trace.doubt for trace in traces if trace.spoils), None):
             places = self._places.setdefault(tree.path, {})
+            if (type(node), span_of(node)) in places and isinstance(node, ast.expr):
+                # What failed is the use of its value, as by `while` or `for`, which newer Pythons put on the value.
+                node = _wrappable(tree, tree.parents[node])
             if (type(node), span_of(node)) not in places:
                 places[type(node), span_of(node)] = len(self._doubts)
                 self._doubts.append(doubt)
@@ -113,11 +116,19 @@ def _failed_node(error: BaseException) -> tuple[Tree, ast.expr | ast.stmt] | Non
     node = tree.node_at(span_at(code, innermost.tb_lasti))
     if node is None:
         return None
-    is_target = not isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
-    is_decorator = node in getattr(tree.parents[node], "decorator_list", ())
-    if is_target or is_decorator or any(isinstance(inner, _UNWRAPPABLE) for inner in ast.walk(node)):
-        node = next(outer for outer in (node, *tree.ancestors(node)) if isinstance(outer, ast.stmt))
-    return tree, node
+    is_assertion = isinstance(error, AssertionError) and isinstance(tree.parents[node], ast.Assert)
+    return tree, _wrappable(tree, tree.parents[node] if is_assertion else node)
+
+
+def _wrappable(tree: Tree, node: ast.AST) -> ast.expr | ast.stmt:
+    """The nearest expression, or else statement, that can be pardoned as a whole."""
+    outward = [each for each in (node, *tree.ancestors(node)) if isinstance(each, ast.expr | ast.stmt)]
+    nearest = outward[0]
+    is_target = not isinstance(getattr(nearest, "ctx", ast.Load()), ast.Load)
+    is_decorator = nearest in getattr(tree.parents[nearest], "decorator_list", ())
+    if is_target or is_decorator or any(isinstance(inner, _UNWRAPPABLE) for inner in ast.walk(nearest)):
+        return next(each for each in outward if isinstance(each, ast.stmt))
+    return nearest
 
 
 def _doubt_of(error: BaseException) -> Doubt | None:

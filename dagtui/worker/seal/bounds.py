@@ -5,6 +5,7 @@ import os
 import site
 import sys
 import sysconfig
+import zoneinfo
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +13,7 @@ import dagtui
 from dagtui.model.messages import Load
 
 _SYSTEM_LIBRARIES = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache")
-_SYSTEM_DATA = ("/usr/share/zoneinfo", "/etc/localtime", "/etc/timezone", "/dev/urandom", os.devnull)
+_SYSTEM_DATA = (*zoneinfo.TZPATH, "/etc/localtime", "/etc/timezone", "/dev/urandom", os.devnull)
 
 
 class Bounds:

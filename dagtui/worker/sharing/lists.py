@@ -64,7 +64,7 @@ LEFT_OUT = {
     "pendulum.tz.timezone": ["Timezone._weak_cache"],
     "pytz": ["_tzinfo_cache", "_all_timezones_lower_to_standard"],
     "pytz.tzinfo": ["_datetime_cache", "_timedelta_cache", "_ttinfo_cache"],
-    "re": ["_cache", "RegexFlag._value2member_map_"],
+    "re": ["_cache", "_cache2", "RegexFlag._value2member_map_"],
 }
 """By module, the objects whose insides may change."""
 

@@ -1,5 +1,7 @@
 """An unknown never turns silently into a decision, and a decision that does not hang on one is still made."""
 
+import sys
+
 import pytest
 
 from tests.sandbox import dag_file, gate_file, simulate_all
@@ -122,7 +124,6 @@ ASSUMED = {
                 return int('0')
             except ValueError: return True
         """,
-    "annotates": "import pkg\ndef decide():\n    def f(x: pkg.A) -> pkg.B: pass\n    return False",
     "traces": "import pkg\ndef decide():\n    with pkg.span('x'):\n        return False",
     "decorated": "import pkg\n@pkg.retry(stop=pkg.after(3))\ndef decide(): return False",
     "unset_variable": "def decide(): return os.getenv('STAGE') == 'prod'",
@@ -142,12 +143,18 @@ CERTAIN = {
         settings = Settings()
         def decide(): return settings.on
         """,
+    "annotated": "import pkg\ndef decide(ds: pkg.Day | None) -> pkg.Flag: return False",
+    "annotated_class": "import pkg\nV = pkg.ask()\nclass C:\n    a: pkg.A\n    on = False\ndef decide(): return C().on",
     "other_global": "import helper\ndef decide(): return helper.OFF",
     "path_not_taken": "import pkg\ndef decide():\n    if date.today().year < 2000: return pkg.ask()\n    return False",
     "supplied": "def decide(): return Variable.get('given') != 'yes' or os.environ['GIVEN'] != 'yes'",
     "other_call": "def get(k): return Variable.get(k)\nA = get('v')\nC = get('given')\ndef decide(): return not C",
     "other_parameter": "def make(a, on):\n    return lambda: on\ndecide = make(Variable.get('v'), False)",
 }
+# From Python 3.14, annotations are not worked out unless they are asked for.
+(CERTAIN if sys.version_info >= (3, 14) else ASSUMED)["annotates"] = (
+    "import pkg\ndef decide():\n    def f(x: pkg.A) -> pkg.B: pass\n    return False"
+)
 HELPER = """
 from airflow.models import Variable
 LIMIT = int(Variable.get('v'))

@@ -43,6 +43,9 @@ LOADS = {
     "unset_is_needed": "n = int(os.getenv('N'))\nif not os.getenv('M'):\n    raise SystemExit(1)",
     "empty_default_is_needed": "c = Variable.get('v', default_var={}, deserialize_json=True)['k']",
     "paging": "import pkg\nwhile pkg.has_more():\n    pass",
+    "paging_with_a_limit": "import pkg\nn = 0\nwhile n < 1 and pkg.has_more():\n    pass",
+    "loop_over_none": "found = {}.get(Variable.get('v'))\nfor each in found: pass\n[each for each in found]",
+    "with_none": "with {}.get(Variable.get('v')): pass",
     "missing_yaml": "import yaml\nwith open('/no/such.yaml') as f:\n    c = yaml.safe_load(f)\nx = c['a']['b']",
     "missing_by_pathlib": "import pathlib\nc = json.loads(pathlib.Path('/no/such.json').read_text())['a']",
     "side_effects": "import subprocess\nv = subprocess.check_output(['true']).decode().strip()",
@@ -59,6 +62,7 @@ READS = {
     "relative": "open('dags/config/name.txt').read()",
     "include": "open('/usr/local/airflow/include/name.txt').read()",
     "listing": "open('/opt/airflow/dags/config/' + os.listdir('/opt/airflow/dags/config')[0]).read()",
+    "glob": "next(__import__('pathlib').Path('/opt/airflow/dags/config').glob('*.txt')).read_text()",
     "setting": "open(__import__('airflow.settings').settings.DAGS_FOLDER + '/config/name.txt').read()",
     "module": "__import__('tools.names').names.NAME",
 }

@@ -79,8 +79,8 @@ def test_the_kernel_refuses_what_python_has_no_event_for(tmp_path):
         "check(libc.prctl(1, 0, 0, 0, 0))",  # would let it outlive its parent
         "check(libc.syscall(425, 1, ctypes.create_string_buffer(120)))",  # io_uring, which no filter sees into
         "os.setsid()",
-        "os.pidfd_open(os.getpid())",
-        "os.memfd_create('x')",
+        "check(libc.syscall(434, os.getpid(), 0))",  # pidfd_open
+        "check(libc.memfd_create(b'x', 0))",
         "socket.socket().listen()",
         "socket.socket(socket.AF_INET, socket.SOCK_RAW, socket.IPPROTO_ICMP)",
         "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, os.getpid())",
