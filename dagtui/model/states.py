@@ -50,7 +50,7 @@ class Cell(Struct, frozen=True, array_like=True, gc=False):
         return [task_id + suffix for suffix in suffixes] or [task_id]
 
 
-class Outcome(Struct, frozen=True, array_like=True, gc=False):
+class Outcome(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
     """How a run ended. A long history has few distinct outcomes, so runs share them."""
 
     state: RunState

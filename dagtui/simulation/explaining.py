@@ -93,9 +93,9 @@ class Explanation:
         return any(self._graph.is_below(row, each) for each in self._run.undecided)
 
     def _label(self, slot: Slot) -> str:
-        """A task whose number of instances is undecided is listed as one."""
-        labels = self._labels[slot.row]
-        return self._graph.tasks[slot.row].task_id + slot.suffix if len(labels) > 1 else labels[0]
+        """The task's first label stands for an instance that was expanded later, or whose number is undecided."""
+        labels, label = self._labels[slot.row], self._graph.tasks[slot.row].task_id + slot.suffix
+        return label if label in labels else labels[0]
 
     def _decided(self, slot: Slot, position: int) -> TaskDetail:
         task, tries = self._graph.tasks[slot.row], self._trace.tries.get((*slot.instance, slot.lap))

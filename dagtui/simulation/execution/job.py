@@ -46,6 +46,7 @@ class Job:
         self.node: Node = node
         self.operator = node.operator
         self.task_id = node.task.task_id
+        self._decides = node.task.kind.decides and bool(node.task.downstream)
         self.choices = Choices(runner.graph, row)
         self.perform = None if node.succeeds_unexecuted else node.operator._performer()
         roots = node.operator._reach() if self.perform else ()
@@ -88,6 +89,8 @@ class Job:
         if self._overruns and len(self._overruns) >= _MOST_OVERRUNS and run.index >= self._overruns[-1]:
             ti._doubts = (Doubt(DoubtKind.BUDGET, f"{TASK_SECONDS:g} s of time, in an earlier run"),)
             return self._assume(ti)
+        if run.picks and (options := run.open_questions.get((self.row, ti.map_index))):
+            return self._pick(ti, options)  # it could not decide when this run was first played
         if self._is_foregone and not run.trace:
             return self._assume(ti)
         started = clock.now
@@ -141,16 +144,21 @@ class Job:
         return WAITS if waits.retry(ti, error) else Result(State.FAILED, assumed, ti._order)
 
     def _assume(self, ti: TaskInstance) -> Result:
-        ti.xcom_push(RETURN_KEY, UNKNOWN)
-        ti.xcom_push(ANY_KEY, UNKNOWN)
-        if not (ti._in_condition or (self.node.task.kind.decides and self.node.task.downstream)):
+        if not (ti._in_condition or self._decides):
             ti._verdict = Cause.ASSUMED, {}
-            return ASSUMED
+            return self._pick(ti, [ASSUMED])
         ti._verdict = Cause.CANNOT_DECIDE, {}
         options = self.choices.of_condition if ti._in_condition else self.choices.of_decider
         run = ti._run
         run.undecided = run.undecided | {self.row: len(options)}
-        return options[run.picks.get(self.row, 0) % len(options)]
+        if not self.node.loop:
+            run.open_questions = run.open_questions | {(self.row, ti.map_index): options}
+        return self._pick(ti, options)
+
+    def _pick(self, ti: TaskInstance, options: list[Result]) -> Result:
+        ti.xcom_push(RETURN_KEY, UNKNOWN)
+        ti.xcom_push(ANY_KEY, UNKNOWN)
+        return options[ti._run.picks.get(self.row, 0) % len(options)]
 
     def _force(self, ti: TaskInstance, forced: Forced) -> Result:
         ti._verdict = Cause.FORCED, {"choice": forced.choice.value}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from dagtui.simulation.execution.trace import Trace
     from dagtui.simulation.execution.waits import Wait
     from dagtui.simulation.scheduler.paths import Step
-    from dagtui.simulation.scheduler.requests import Instance
+    from dagtui.simulation.scheduler.requests import Instance, Result
 
 _NOTHING: dict[Any, Any] = {}
 
@@ -31,6 +31,7 @@ class LiveRun:
     forced: dict[int, Forced] = _NOTHING
     undecided: dict[int, int] = _NOTHING  # for each row that could not decide, how many options it has
     picks: dict[int, int] = _NOTHING  # and which of them to take
+    open_questions: dict[Instance, list[Result]] = _NOTHING  # the options of each instance that could not decide
     guesses: dict[str, tuple[Doubt, ...]] = _NOTHING  # what each task's XComs rest on, though they have values
     waits: dict[Instance, Wait] = _NOTHING
     variables: dict[str, Any] = _NOTHING

@@ -129,7 +129,7 @@ class Runner:
     def _play_each_pick(self, first: LiveRun) -> int:
         def play(picks: dict[int, int]) -> LiveRun:
             run = LiveRun(self, first.index, first.run)
-            run.picks = picks
+            run.picks, run.open_questions = picks, first.open_questions
             return self._follow(run)
 
         outcome, runs = self._forks.explore(first, play)
