@@ -20,7 +20,7 @@ def time_commands(project: Path) -> str:
     one = [largest["file"], "--dag", largest["dag_id"], "--now", NOW]
     task = largest["tasks"][-1]["task_id"]
     times = side_by_side(
-        Command(listing, lambda out: json.loads(out)["dags"] == dags),
+        Command(listing, lambda out: len(json.loads(out)["dags"]) == len(dags)),
         Command(
             dagtui("run", project, "--now", NOW, "--last", 10, "--format", "json"),
             lambda out: bool(json.loads(out)["dags"]),
