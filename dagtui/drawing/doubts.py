@@ -42,7 +42,7 @@ def source_words(source: Source) -> str:
 
 def doubt_words(doubt: Doubt) -> str:
     """A clause about a task or a file: "it reads the Variable region, which has no value here"."""
-    return _DOUBTS[doubt.kind].format(shorten(plain(doubt.name), 120))
+    return _DOUBTS[doubt.kind].format(shorten(plain(doubt.name), 300))
 
 
 def input_words(read: Input) -> str:

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
 from itertools import product
+from operator import or_
 
 from rich.segment import Segment
 from rich.style import Style
@@ -22,7 +23,23 @@ from dagtui.drawing.view import Direction, View
 from dagtui.model.pipeline import Pipeline
 
 _MOST_TASKS_TO_TRY = 60
+_LINES_KEPT = 256
 _CAPTION = Style(italic=True)
+
+
+class _Row:
+    """A stretch of one line: what its look depends on, and how it was last painted."""
+
+    def __init__(self, stretches: Iterable[Stretch]) -> None:
+        self.stretches = list(stretches)
+        inks = [stretch.ink for stretch in self.stretches]
+        self.nodes = [ink.node for ink in inks if isinstance(ink, Block)]
+        self.wires = [ink.flows for ink in inks if isinstance(ink, Caption)]
+        self.wires += [ink for ink in inks if isinstance(ink, tuple) and not isinstance(ink, Title)]
+        ends = [end for flows in self.wires for flow in flows for end in flow]
+        self.touched = reduce(or_, [*ends, *(1 << node.index for node in self.nodes)], 0)  # a bit for each node
+        self.look: object = None
+        self.segments: list[Segment] = []
 
 
 class Graph(Picture):
@@ -35,19 +52,28 @@ class Graph(Picture):
         self.blocks = {shape.node: shape for shape in self.layout.shapes if isinstance(shape, Block)}
         self._down = view.direction is Direction.DOWN
         self._block_rows: dict[tuple[Node, int], tuple[object, list[Segment]]] = {}
+        self._row = lru_cache(_LINES_KEPT)(lambda y, start, stop: _Row(self.canvas.row(y, start, stop)))
 
     @cached_property
     def canvas(self) -> Canvas:
         return Canvas(self.layout, self.nodes.titles, "▼" if self._down else "▶")
 
     def _line(self, y: int, start: int, stop: int, paint: Paint, selected: str | None) -> list[Segment]:
+        """Kept, because most lines look the same after a key as before it."""
         chosen = self.node(selected) if selected else None
-        segments = []
-        for stretch in self.canvas.row(y, start, stop):
-            x, width, whole = self._painted(stretch, y, paint, chosen, selected)
-            is_whole = stretch.stop - stretch.start == width
-            segments += whole if is_whole else cropped(whole, stretch.start - x, stretch.stop - x)
-        return segments
+        row = self._row(y, start, stop)
+        look = (
+            [paint.look(node) for node in row.nodes],
+            [paint.tone(flows) for flows in row.wires],
+            selected if chosen and row.touched >> chosen.index & 1 else None,
+        )
+        if look != row.look:
+            row.look, row.segments = look, []
+            for stretch in row.stretches:
+                x, width, whole = self._painted(stretch, y, paint, chosen, selected)
+                is_whole = stretch.stop - stretch.start == width
+                row.segments += whole if is_whole else cropped(whole, stretch.start - x, stretch.stop - x)
+        return row.segments
 
     def _painted(
         self, stretch: Stretch, y: int, paint: Paint, chosen: Node | None, selected: str | None

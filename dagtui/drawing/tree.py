@@ -3,18 +3,21 @@
 from typing import NamedTuple
 
 from msgspec.structs import replace
+from rich.cells import cell_len
 from rich.segment import Segment
 
-from dagtui.drawing.faces import face_row, face_size, tally
+from dagtui.drawing.faces import face_row, face_size, heading, tally
 from dagtui.drawing.glyphs import ACCENT, MUTED
 from dagtui.drawing.nodes import Node
 from dagtui.drawing.paint import Paint
 from dagtui.drawing.picture import Box, Hit, Picture
 from dagtui.drawing.strokes import cropped, stroke
+from dagtui.drawing.text import shorten
 from dagtui.drawing.view import View
 from dagtui.model.pipeline import Pipeline
 
 _INDENT = 3
+_AROUND_A_NAME, _SHORTEST_NAME = 5, 24
 _ROOM_AFTER = 14  # for a tally, or the words of a pointer
 
 
@@ -27,20 +30,22 @@ class Row(NamedTuple):
 
 
 class Tree(Picture):
-    """Of the view, it heeds `folded`, `focus` and `ascii_only`."""
+    """Of the view, it heeds `folded`, `focus`, `ascii_only` and `width`, to which it shortens names."""
 
     def __init__(self, pipeline: Pipeline, view: View) -> None:
         super().__init__(pipeline, replace(view, compact=True, unfolded=frozenset()))
-        for node in self.nodes.all:
-            node.name = node.short_name = self.nodes.full_name(node)
         self.rows = _rows(self.nodes.all)
         self._homes = {row.node: y for y, row in enumerate(self.rows) if not row.is_pointer}
+        for node, y in self._homes.items():
+            room = max(view.width - _INDENT * self.rows[y].depth - _AROUND_A_NAME, _SHORTEST_NAME)
+            node.name = node.short_name = shorten(self.nodes.full_name(node), room)
         self._widths = {node: face_size(node, self.view)[0] for node in self.nodes.all}
         self.height = len(self.rows)
         self.width = max((_INDENT * row.depth + self._room(row) for row in self.rows), default=0)
 
     def _room(self, row: Row) -> int:
-        return self._widths[row.node] + Segment(self._label(row)).cell_length + _ROOM_AFTER
+        has_more = row.is_pointer or bool(row.node.folded) or row.node.mapped
+        return self._widths[row.node] + cell_len(self._label(row)) + _ROOM_AFTER * has_more
 
     def _label(self, row: Row) -> str:
         label = self.nodes.labels.get((row.parent, row.node)) if row.parent else None
@@ -69,7 +74,8 @@ class Tree(Picture):
     def box(self, selected: str) -> Box | None:
         if not (node := self.node(selected)):
             return None
-        return Box(_INDENT * self.rows[self._homes[node]].depth, self._homes[node], self._widths[node], 1)
+        y, named = self._homes[node], cell_len(f"✔ {heading(node, self.view)[0]}~")
+        return Box(_INDENT * self.rows[y].depth, y, named, 1)
 
     def hit(self, x: int, y: int) -> Hit | None:
         return Hit(self.rows[y].node.task_id, group_id=self.rows[y].node.folded) if 0 <= y < self.height else None

@@ -208,3 +208,27 @@ async def test_empty_states_say_what_to_do(tmp_path):
         assert "No DAGs were found" in user.pane("Grid")
         await user.press(*"m.nxe/", "escape", "w", "ctrl+c")
         assert user.app.screen is user.app.workbench
+
+
+LONG_NAMES = """\
+import numpy
+from airflow.sdk import DAG, TaskGroup, Variable, task
+
+with DAG("long_names", schedule=None):
+    Variable.get("a_variable_with_a_long_name", None), Variable.get("another_that_makes_the_notice_wrap", None)
+    for size in ["small", "large", *numpy.array_split([1], 1)][:2]:
+        with TaskGroup(f"benchmark-of-a-model-with-very-many-settings-{size}"):
+            task(lambda: 1, task_id="provision")() >> task(lambda: 1, task_id="measure")()
+"""
+
+
+async def test_long_names_and_notices_leave_a_small_screen_readable(tmp_path):
+    (tmp_path / "long_names.py").write_text(LONG_NAMES)
+    async with exploring(tmp_path, size=(80, 24)) as user:
+        assert [line.split()[0] for line in user.lines[2:5]] == ["partial", "no", "╭"]
+        assert user.lines[1].rstrip().endswith("so this is a manual run")
+        assert user.pane("Details").count("benchmark-of") == 1 and "…provision succeeded" in user.pane("Details")
+        await user.press("down", "v")
+        tree = [line[:37] for line in user.lines[5:9]]
+        assert all("✔" in line for line in tree)
+        assert "arge.measure" in "".join(tree) and "mall.measure" in "".join(tree)

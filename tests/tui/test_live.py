@@ -74,3 +74,18 @@ async def test_the_runs_in_view_come_first_wherever_the_cursor_goes(tmp_path):
         await user.tap("g", *"2015-06-01", "enter")
         await user.until(lambda: "[✔]" in user.text and "Jun 1, 2015" in user.text)
         assert user.session.history.played < user.session.cursor.run and "%" in user.lines[0]
+
+
+async def test_files_in_a_new_folder_come_and_go(tmp_path):
+    source = PIPELINE.replace("from days import BUSY", "BUSY = [1]")
+    dags, team = tmp_path / "dags", tmp_path / "dags" / "team"
+    dags.mkdir()
+    (dags / "live.py").write_text(source)
+    async with exploring(dags) as user:
+        await user.until(user.app.workbench.crew.watching.ready.is_set)
+        for name in ("first_comer", "second_comer"):
+            (team / "deep").mkdir(parents=True)
+            (team / "deep" / "new.py").write_text(source.replace('"live"', repr(name)))
+            await user.until(lambda name=name: name in user.text)
+            team.rename(tmp_path / name)
+            await user.until(lambda: "_comer" not in user.text)

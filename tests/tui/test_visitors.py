@@ -25,3 +25,13 @@ async def test_a_visitor_can_explore_and_nothing_else(tmp_path, monkeypatch):
         await user.press("W")
         assert user.row("train_model").endswith("10,000 of 10,000")
     assert not list(tmp_path.iterdir())
+
+
+async def test_ctrl_c_closes_a_dialog_and_then_the_explorer():
+    async with exploring(SAMPLES, "deploy_pipeline", visitor=True) as user:
+        await user.press("ctrl+p")
+        assert "Commands" in user.text
+        await user.press("ctrl+c")
+        assert "Commands" not in user.text and user.app.return_code is None
+        await user.pilot.press("ctrl+c")
+        assert user.app.return_code == 0

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from dagtui.model.scenario import Scenario
+from dagtui.tui.actions.table import ALL_ACTIONS
 from tests.tui.driving import NOW, PIPELINES, SAMPLES, exploring
 
 
@@ -110,7 +111,7 @@ async def test_unknowns_show_with_their_cause_and_can_be_supplied():
         assert user.row("left").endswith("5 of 5")
 
         await user.choose("p", "only_in_prod")
-        assert "it may hang on: STAGE" in user.pane("Notice") and user.row("(run)").startswith("✔M")
+        assert "Press 5 to set STAGE" in user.pane("Notice") and user.row("(run)").startswith("✔M")
         await user.press("E")
         await user.fill("STAGE")
         await user.press("tab")
@@ -142,3 +143,22 @@ async def test_findings_are_looked_for_when_asked_and_lead_to_their_run():
         await user.press("enter")
         assert "cleanup_below_gate was skipped" in user.pane("Details") and "[⊘]" in user.row("cleanup_below_gate")
         assert user.session.scenario == user.session.what_ifs.base
+
+
+async def test_a_what_if_that_cuts_a_simulation_short_is_counted_all_the_same():
+    async with exploring(SAMPLES, "deploy_pipeline") as user:
+        session = user.session
+        await user.press("left", "m")
+        for key in ("D", "C"):  # the second comes before the first can be answered
+            user.app.workbench.perform(next(action.act for action in ALL_ACTIONS if action.keys == key))
+        assert session.cut_short == session.what_ifs.base
+        await user.settle()
+        assert "changed runs 5 → 1" in user.pane("Notice")
+        await user.press("u")
+        assert "changed" not in user.pane("Notice")
+
+
+async def test_a_backfill_from_a_run_at_now_starts_in_the_past():
+    async with exploring(SAMPLES, "deploy_pipeline") as user:
+        await user.press("t", "enter", "b", "enter")
+        assert "backfill 2026-01-29 12:00 →" in user.pane("Notice") and not user.session.problem

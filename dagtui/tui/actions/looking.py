@@ -164,4 +164,4 @@ def back_out(desk: Desk) -> None:
     elif view.zoom is not Zoom.RUN:
         view.zoom = Zoom.RUN
     else:
-        session.baseline = None
+        session.baseline = session.cut_short = None

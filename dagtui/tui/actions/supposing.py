@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dagtui.drawing.text import plain
 from dagtui.model.errors import UsageError
 from dagtui.model.history import History
-from dagtui.model.instant import Instant, to_datetime, to_instant
+from dagtui.model.instant import DAY, Instant, to_datetime, to_instant
 from dagtui.model.scenario import Backfill, ManualRun, Scenario
 from dagtui.model.states import RunType
 from dagtui.tui.actions.typed import param_text, time_field, typed_object, typed_time, typed_value
@@ -84,7 +84,8 @@ def ask_to_backfill(desk: Desk) -> None:
         suppose(session, backfills=(*session.scenario.backfills, fill))
         session.cursor.key = to_instant(fill.start)
 
-    start = min(session.run.key, history.now) if session.run else history.now
+    selected = session.run.key if session.run else history.now
+    start = selected if selected < history.now else history.now - 7 * DAY  # Airflow 3 refuses to start any later
     desk.ask(
         "Preview a backfill", [time_field(session, "From", start), time_field(session, "To", history.now)], backfill
     )

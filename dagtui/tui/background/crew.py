@@ -32,6 +32,7 @@ class Crew:
     def start_the_rest(self) -> None:
         from dagtui.tui.background.laying_out import LayingOut
         from dagtui.tui.background.patterning import Patterning
+        from dagtui.tui.background.recounting import Recounting
         from dagtui.tui.background.surveying import Checking, Listing
         from dagtui.tui.background.watching import Watching
 
@@ -39,7 +40,7 @@ class Crew:
         self.watching = Watching(session, handover)
         self._ending.callback(self.watching.close)
         self._syncs += [member(session, handover).sync for member in (LayingOut, Patterning, Listing, Checking)]
-        self._syncs.append(self.watching.sync)
+        self._syncs += [Recounting(session, handover, self.simulating).sync, self.watching.sync]
         self.is_complete = True
         session.changed()
 

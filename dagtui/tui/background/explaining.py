@@ -1,6 +1,7 @@
 """Fetches the selected run in full."""
 
 from functools import partial
+from time import sleep
 
 from dagtui.model.errors import DagtuiError
 from dagtui.model.history import History
@@ -10,6 +11,7 @@ from dagtui.tui.background.simulating import Simulating
 from dagtui.tui.state.session import Session
 
 _MOST_KEPT = 32
+_FRAME_FIRST = 0.008  # seconds: the worker would take the processor from the repaint that shows the cell
 
 
 class Explaining:
@@ -28,6 +30,7 @@ class Explaining:
             self._lane.start(partial(self._work, session.history, index), partial(self._keep, index))
 
     def _work(self, history: History, index: int, deliver: Deliver) -> None:
+        sleep(_FRAME_FIRST)
         deliver(partial(self._keep, index, self._simulating.simulator.explain(history, index)))
 
     def _keep(self, index: int, detail: RunDetail | DagtuiError) -> None:

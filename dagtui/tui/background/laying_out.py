@@ -57,7 +57,8 @@ class LayingOut:
         from dagtui.drawing.graph import Graph, fitting_view
         from dagtui.drawing.tree import Tree
 
-        view = wish.view
+        view = replace(wish.view, width=wish.room[0])
+        as_tree = partial(Tree, pipeline, view)
         if not wish.tree:
             fitting = fitting_view(pipeline, *wish.room, view.ascii_only)
             chosen = Direction.RIGHT if wish.sideways else Direction.DOWN
@@ -65,11 +66,10 @@ class LayingOut:
                 view,
                 direction=fitting.direction if wish.sideways is None else chosen,
                 compact=fitting.compact if wish.compact is None else wish.compact,
-                width=wish.room[0],
             )
-        picture: Picture = Tree(pipeline, view) if wish.tree else Graph(pipeline, view)
+        picture: Picture = as_tree() if wish.tree else Graph(pipeline, view)
         if wish.tree is None and _NARROW > wish.room[0] < picture.width - _SLIGHT:
-            picture = Tree(pipeline, wish.view)
+            picture = as_tree()
         picture.line(0, 0, 1, Scene())  # the first line is the slow one
         deliver(partial(self._keep, picture, isinstance(picture, Tree)))
 

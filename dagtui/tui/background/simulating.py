@@ -55,7 +55,7 @@ class Simulating:
         self._plays_ahead = self._plays_ahead and request == asked
         self._focus, self._started_at = session.cursor.key, monotonic()
         if asked and request.scenario != asked.scenario:
-            self._leave(asked.scenario)
+            self._leave(asked)
         elif asked and self.current and request.files_version == asked.files_version:
             session.coming_baseline = session.baseline
         self._asked, self.current = request, False
@@ -80,16 +80,19 @@ class Simulating:
             if coming >= session.horizon.runs:
                 session.horizon = session.horizon._replace(runs=coming + min(coming, _MOST_ADDED))
 
-    def _leave(self, scenario: Scenario) -> None:
+    def _leave(self, asked: _Request) -> None:
         """Changes are counted from before the first what-if, until that scenario comes back."""
         session, history = self._session, self._session.history
-        if what_a_load_sees(scenario) != what_a_load_sees(session.scenario):
+        if what_a_load_sees(asked.scenario) != what_a_load_sees(session.scenario):
             session.catalog.expire()
         baseline = session.baseline if self.current else session.coming_baseline
-        if baseline and baseline.scenario == session.scenario:
-            baseline = None
-        elif history is not None and history.finished and self.current and not (baseline and baseline.scenario):
-            baseline = Baseline(history, scenario)
+        counted_from = session.cut_short or (baseline and baseline.scenario)
+        if counted_from == session.scenario:
+            baseline = session.cut_short = None
+        elif not counted_from and history is not None and history.finished and self.current:
+            baseline = Baseline(history, asked.scenario)
+        elif not counted_from and session.busy and asked.target == session.target:
+            baseline, session.cut_short = None, asked.scenario
         session.coming_baseline = baseline
 
     def _work(self, request: _Request, shown: History | None, focus: Instant | None, deliver: Deliver) -> None:
@@ -97,7 +100,7 @@ class Simulating:
             focus = to_instant(now)
         load = (request.files_version, what_a_load_sees(request.scenario))
         if shown is not None and self._loaded_for == (shown.pipeline.file, load):
-            stream = self.simulator.revise(shown, _as_shown(request, shown.pipeline), focus)
+            stream = self.simulator.revise(shown, as_shown(request.scenario, request.horizon, shown.pipeline), focus)
         else:
             self._loaded_for = None
             catalog = self._session.catalog
@@ -105,7 +108,7 @@ class Simulating:
             deliver(partial(self._opened, request._replace(target=target), pipeline is not None))
             if not pipeline:
                 return
-            stream = self.simulator.stream(pipeline, _as_shown(request, pipeline), focus)
+            stream = self.simulator.stream(pipeline, as_shown(request.scenario, request.horizon, pipeline), focus)
         show_from = monotonic() + (0 if shown is None else _FLICKER_SECONDS)
         for history in stream:
             if self._session.setup.visitor and len(history) > VISITOR_RUNS:
@@ -144,6 +147,6 @@ class Simulating:
         self._handover(apply)
 
 
-def _as_shown(request: _Request, pipeline: Pipeline) -> Scenario:
-    scenario, horizon = with_a_run(request.scenario, pipeline), request.horizon
+def as_shown(scenario: Scenario, horizon: Horizon, pipeline: Pipeline) -> Scenario:
+    scenario = with_a_run(scenario, pipeline)
     return replace(scenario, next_runs=max(scenario.next_runs, horizon.runs), until=horizon.until or scenario.until)

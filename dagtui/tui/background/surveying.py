@@ -17,7 +17,7 @@ from dagtui.tui.background.opening import what_a_load_sees
 from dagtui.tui.state.session import Session
 
 
-class _Errand:
+class Errand:
     """Its worker lives only as long as a job does."""
 
     def __init__(self, session: Session, handover: Handover) -> None:
@@ -36,7 +36,7 @@ class _Errand:
             self._simulator.cancel()
 
 
-class Listing(_Errand):
+class Listing(Errand):
     def sync(self) -> None:
         session, catalog = self._session, self._session.catalog
         request = (session.files_version, what_a_load_sees(session.scenario), catalog.project)
@@ -58,7 +58,7 @@ class Listing(_Errand):
             catalog.add(LoadedFile(path, errors=(LoadError(path, None, str(error)),)))
 
 
-class Checking(_Errand):
+class Checking(Errand):
     """It waits for the list, because a sensor may wait for any pipeline in it."""
 
     def sync(self) -> None:

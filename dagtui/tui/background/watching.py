@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from functools import partial
+from itertools import filterfalse
 from threading import Event, Thread
 
 from dagtui.client.cancelling import Cancelled
@@ -11,10 +12,12 @@ from dagtui.tui.state.session import Session
 
 _PROJECT_FILES = (".py", ".airflowignore", "airflow.cfg")
 _LOCK_FILES = (".#", "._")
+_TOOLS_FOLDERS = (".", "__pycache__", "node_modules")
+_MOST_FOLDERS = 500  # past this, new ones are not followed: something is being unpacked
 
 
 class Watching:
-    """Watches only the folders that hold such files: a repository may have a great many others."""
+    """Watches only the folders that hold such files, and new ones: a repository may have a great many others."""
 
     def __init__(self, session: Session, handover: Handover) -> None:
         self._session, self._handover = session, handover
@@ -41,13 +44,13 @@ class Watching:
             files.update(self._links)
             self._watch({catalog.project.dag_folder, *map(os.path.dirname, files)})
 
-    def _watch(self, folders: set[str]) -> None:
+    def _watch(self, folders: set[str], just_made: bool = False) -> None:
         if new := [folder for folder in folders - self._folders if os.path.isdir(folder)]:
             self._folders.update(new)
-            self._threads.append(Thread(target=self._serve, args=(new,), daemon=True))
+            self._threads.append(Thread(target=self._serve, args=(new, just_made), daemon=True))
             self._threads[-1].start()
 
-    def _serve(self, folders: list[str]) -> None:
+    def _serve(self, folders: list[str], just_made: bool) -> None:
         from watchfiles import watch
 
         batches = watch(
@@ -63,8 +66,14 @@ class Watching:
             try:
                 for batch in batches:
                     self.ready.set()
-                    if batch:
-                        self._handover(partial(self._saved, {path for _, path in batch}))
+                    paths = {path for _, path in batch}
+                    if just_made:  # files may have come before the watch began
+                        paths.update(entry.path for folder in folders for entry in os.scandir(folder))
+                        just_made = False
+                    if paths:
+                        self._handover(partial(self._saved, paths))
+            except FileNotFoundError:  # one went away again
+                self._handover(partial(self._retry, folders))
             except OSError as error:
                 self._handover(partial(self._failed, error))
 
@@ -72,9 +81,23 @@ class Watching:
         catalog = self._session.catalog
         paths |= {self._links[path] for path in paths if path in self._links}
         relevant = {path for path in paths if path.endswith(_PROJECT_FILES) or path in catalog.read_files}
+        gone = set(filterfalse(os.path.isdir, self._folders)) if paths & self._folders else set()
+        self._folders -= gone
+        relevant.update(file for file in catalog.files if os.path.dirname(file) in gone)
+        self._follow_new_folders(paths)
         if relevant := {path for path in relevant if not os.path.basename(path).startswith(_LOCK_FILES)}:
             self._session.files_changed(None if any(path.endswith(".cfg") for path in relevant) else relevant)
             self._session.changed()
+
+    def _follow_new_folders(self, paths: set[str]) -> None:
+        root = os.path.join(os.path.realpath(self._session.setup.path), "")
+        inside = {path for path in paths if path.startswith(root) and not os.path.islink(path)}
+        if len(self._folders) < _MOST_FOLDERS:
+            self._watch({path for path in inside if not os.path.basename(path).startswith(_TOOLS_FOLDERS)}, True)
+
+    def _retry(self, folders: list[str]) -> None:
+        self._folders.difference_update(folders)
+        self._watch(set(folders), just_made=True)
 
     def _failed(self, error: OSError) -> None:
         self._session.message = f"Files cannot be watched ({error.strerror or error}). Press r to reload."

@@ -56,6 +56,7 @@ class Sheet:
         ]
         self._labels = [self._label(at, moment) for at, moment in enumerate(self._moments)]
         self._upper: str | None = None
+        self._rows: dict[object, Line] = {}  # by their distinct cells: most tasks end alike
 
     def place_of(self, run: int) -> int | None:
         return next((at for at, column in enumerate(self.shown) if run in column), None)
@@ -80,8 +81,10 @@ class Sheet:
         drawn = {at: self._cell(task_id, at) for at in set(twins)}
         cells = [drawn[at] for at in twins]
         if cursor is not None:
-            cells = [*cells[:cursor], self._under_cursor(cells[cursor]), *cells[cursor + 1 :]]
-        return self._strung(cells)
+            return self._strung([*cells[:cursor], self._under_cursor(cells[cursor]), *cells[cursor + 1 :]])
+        if (look := tuple(map(tuple, drawn.values()))) not in self._rows:
+            self._rows[look] = self._strung(cells)
+        return self._rows[look]
 
     def _strung(self, cells: list[Line]) -> Line:
         if self.shown and (self._now or self.shown[0].start == self._due) and self._now_is_in_view():

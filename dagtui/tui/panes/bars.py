@@ -1,5 +1,7 @@
 """The top line, and the bottom line."""
 
+from functools import lru_cache
+
 from textual import events
 
 from dagtui.drawing.dates import instant_words
@@ -76,16 +78,22 @@ class FooterBar(Canvas):
         if message := self.session.message:
             self._hints = ()
             return [clipped([span(f" {plain(message)}", styles.WARNING)], width)]
-        actions = footer_actions()
-        while len(actions) > 2 and sum(len(" ".join(action.hint)) + 2 for action in actions) > width + 1:
-            del actions[-3]  # help and quit stay
-        line: Line = []
-        self._hints = ()
-        for action in actions:
-            line += [span(f" {action.hint[0]}", styles.KEY), span(f" {action.hint[1]} ", styles.MUTED)]
-            self._hints += ((width_of(line), action),)
+        line, self._hints = _hints_within(width)
         return [line]
 
     def on_click(self, event: events.Click) -> None:
         if action := next((action for end, action in self._hints if event.x < end), None):
             self.desk.perform(action.act)
+
+
+@lru_cache(maxsize=1)
+def _hints_within(width: int) -> tuple[Line, tuple[tuple[int, Action], ...]]:
+    actions = footer_actions()
+    while len(actions) > 2 and sum(len(" ".join(action.hint)) + 2 for action in actions) > width + 1:
+        del actions[-3]  # help and quit stay
+    line: Line = []
+    ends = []
+    for action in actions:
+        line += [span(f" {action.hint[0]}", styles.KEY), span(f" {action.hint[1]} ", styles.MUTED)]
+        ends.append((width_of(line), action))
+    return line, tuple(ends)

@@ -87,7 +87,9 @@ class GraphPane(Pane):
         (x, y), (width, height) = self._origin, self.inner
         if (picture, followed, self.inner) != self._followed and (box := picture.box(followed)):
             self._followed = (picture, followed, self.inner)
-            if box.x < x or box.x + box.width > x + width:
+            if self.session.picture_is_tree:  # as far left as can be, where the states are
+                x = min(box.x + box.width - width, box.x)
+            elif box.x < x or box.x + box.width > x + width:
                 x = box.x - max(width - box.width, 0) // 2
             if box.y < y or box.y + box.height > y + height:
                 y = box.y - max(height - box.height, 0) // 2

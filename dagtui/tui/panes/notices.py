@@ -24,6 +24,7 @@ _VERSION_NAMED = re.compile(r"\bAirflow \d")
 _MOST_PHRASES = 6
 _ROOM_FOR_CHANGES = 70  # cells; with less, they get a line of their own
 _MOST_LINES = 3  # for one notice
+_TALL = 30  # lines. On a lower screen, a doubt that the Inputs tab spells out gets only one
 
 
 class NoticeBar(Canvas):
@@ -38,9 +39,10 @@ class NoticeBar(Canvas):
         session = self.session
         errors = session.catalog.errors_of(session.target.file)
         known = (session.revision, session.busy, session.problem, errors, session.baseline, session.target)
-        if (made_from := (known, session.scenario, session.tour_step, session.zone, width)) != self._made_from:
+        is_low = self.app.size.height < _TALL
+        if (made_from := (known, session.scenario, session.tour_step, session.zone, width, is_low)) != self._made_from:
             self._made_from = made_from
-            self._notices = (*self._standing_lines(width), *self._troubles(width), *self._caption(width))
+            self._notices = (*self._standing_lines(width), *self._troubles(width, is_low), *self._caption(width))
         return list(self._notices)
 
     def _caption(self, width: int) -> Iterator[Line]:
@@ -54,7 +56,7 @@ class NoticeBar(Canvas):
         yield spread(title, hints, width)
         yield from wrapped([span(plain(" ".join(step.caption.split())))], width - 1, [span(" ")])
 
-    def _troubles(self, width: int) -> Iterator[Line]:
+    def _troubles(self, width: int, is_low: bool) -> Iterator[Line]:
         session, history = self.session, self.session.history
         undo = " Press u to undo." * (session.scenario != session.what_ifs.base)
         for error in session.catalog.errors_of(session.target.file)[:1]:
@@ -68,21 +70,22 @@ class NoticeBar(Canvas):
             retry = " Press r to try again." * (not isinstance(session.problem, UsageError))
             yield from _notice("error", styles.ERROR, f"{session.problem}{retry}{undo}", width)
         if history is not None and history.finished:
-            for label, text in self._doubts(history):
-                yield from _notice(label, styles.WARNING, text, width)
+            for label, text, most in self._doubts(history, is_low):
+                yield from _notice(label, styles.WARNING, text, width, most)
 
-    def _doubts(self, history: History) -> Iterator[tuple[str, str]]:
-        pipeline = history.pipeline
+    def _doubts(self, history: History, is_low: bool) -> Iterator[tuple[str, str, int]]:
+        """Each with its label, and the most lines that it may take."""
+        pipeline, most = history.pipeline, 1 if is_low else _MOST_LINES
         if partial := partial_words(pipeline):
-            yield "partial", f"{partial} Press 5 for its inputs."
+            yield "partial", f"{'This DAG may be incomplete.' if is_low else partial} Press 5 for its inputs.", most
         if history.halt:
-            yield "halted", halt_words(history.halt)
+            yield "halted", halt_words(history.halt), _MOST_LINES
         if not pipeline.schedule.makes_runs:
             unset = [i.name for i in pipeline.inputs if i.kind in SETTABLE and i.status is not InputStatus.SUPPLIED]
             if unset:
-                yield "no schedule", f"Press 5 to set an input that it may hang on: {listed(unset, 3, 'or')}."
+                yield "no schedule", f"An input may give it one. Press 5 to set {listed(unset, 3, 'or')}.", most
         elif history and not history.timeline.past and (words := empty_words(history, self.session.zone)):
-            yield "not yet", f"{words} These are the coming runs."
+            yield "not yet", f"{words} These are the coming runs.", _MOST_LINES
 
     def _standing_lines(self, width: int) -> list[Line]:
         """One line is always there, so that a what-if seldom moves the panes. Without any, it has the schedule."""
@@ -103,7 +106,8 @@ class NoticeBar(Canvas):
         texts = (
             [f"{when}, {bounds_words(schedule)}", when] if schedule.makes_runs else [f"{when}, so this is a manual run"]
         )
-        return first_that_fits([[span(f" Runs {text} · {version}", styles.MUTED)] for text in texts], width)
+        choices = [f" Runs {text}{tail}" for tail in (f" · {version}", "") for text in texts]
+        return first_that_fits([[span(choice, styles.MUTED)] for choice in choices], width)
 
     def _what_ifs(self, width: int) -> list[Line]:
         if not (words := [what_if.words for what_if in active_what_ifs(self.session)]):

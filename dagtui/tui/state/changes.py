@@ -36,6 +36,8 @@ class Baseline:
         ours.added = theirs.added
         self._before.outcomes, self._before.outcome_ids = copy(history.outcomes), copy(history.outcome_ids)
         self._past = history.tally(0, history.timeline.past)
+        self._compared_with = history
+        self._changed: dict[tuple[int, int], frozenset[str]] = {}  # by the ids of the old outcome and the new
 
     def changed_tasks(self, history: History, index: int) -> frozenset[str]:
         """The tasks that end differently in this run. In a new run, that is all of them."""
@@ -48,11 +50,16 @@ class Baseline:
         if old_index is None:
             return frozenset(history.task_rows if index < history.timeline.past else ())
         old = before.outcome(old_index)
-        if old is None or (old is outcome and before.pipeline is history.pipeline):
+        if old is None:
             return frozenset()
-        old_cells: dict[str, Cell] = dict(zip(before.task_rows, old.cells, strict=True))
-        cells = zip(history.task_rows, outcome.cells, strict=True)
-        return frozenset(task_id for task_id, cell in cells if old_cells.get(task_id) != cell)
+        if self._compared_with is not history:
+            self._compared_with, self._changed = history, {}
+        pair = before.outcome_ids[old_index], history.outcome_ids[index]
+        if pair not in self._changed:
+            old_cells: dict[str, Cell] = dict(zip(before.task_rows, old.cells, strict=True))
+            cells = zip(history.task_rows, outcome.cells, strict=True)
+            self._changed[pair] = frozenset(task_id for task_id, cell in cells if old_cells.get(task_id) != cell)
+        return self._changed[pair]
 
     def summary(self, history: History, most: int) -> str:
         """Such as "deploy ran 1 → 5". It speaks of the coming runs only if the counts so far are as they were."""

@@ -93,6 +93,7 @@ class Session:
         self.patterns: dict[PatternKey, str | None] = {}
         self.baseline: Baseline | None = None  # what changes are counted from
         self.coming_baseline: Baseline | None = None  # takes its place with the next answer
+        self.cut_short: Scenario | None = None  # a what-if came before its end: the baseline is still to be made
         self.graph_room: tuple[int, int] | None = None
         self.picture: Picture | None = None
         self.picture_is_tree = False
@@ -160,7 +161,7 @@ class Session:
         if target != self.target:
             self.target, self.cursor, self.horizon = target, Cursor(), Horizon()
             self.history = self.baseline = self.coming_baseline = self.playhead = self.problem = None
-            self.playing = False
+            self.playing, self.cut_short = False, None
             self.view.reset_for_another_pipeline()
 
     def select_run(self, index: int) -> None:
@@ -174,7 +175,7 @@ class Session:
         """Load again what depends on these paths, or everything."""
         history = self.history
         if history is not None and (paths is None or self.catalog.depends(history.pipeline.file, paths)):
-            self.coming_baseline = Baseline(history, None) if history.finished else None
+            self.coming_baseline, self.cut_short = Baseline(history, None) if history.finished else None, None
         elif not self.busy:
             self.coming_baseline = self.baseline
         self.catalog.expire(paths)

@@ -11,15 +11,28 @@ from dagtui.drawing.runs import run_words
 from dagtui.drawing.text import plain
 from dagtui.model.states import RunState, State
 from dagtui.tui import styles
+from dagtui.tui.actions.looking import groups_around_selection
 from dagtui.tui.actions.remedying import apply_remedy, can_apply, remedies_for_selection
 from dagtui.tui.lines import span
 from dagtui.tui.state.session import Session
 from dagtui.tui.tabs.rows import BLANK, Row, said, without_detail
 
 _DEEPEST_INDENT = 4
+_LONGEST_GROUP = 24
 
 
 def why(session: Session) -> Iterator[Row]:
+    """A long group name, which every id would repeat, is spelt out only once."""
+    group = plain("".join(groups_around_selection(session)[-1:]))
+    if len(group) <= _LONGEST_GROUP:
+        yield from _rows(session)
+        return
+    for row in _rows(session):
+        yield row._replace(text=[span(part.text.replace(f"{group}.", "…"), part.style) for part in row.text])
+    yield said(f"… is the group {group}", styles.MUTED)
+
+
+def _rows(session: Session) -> Iterator[Row]:
     history, detail, task, outcome = session.history, session.detail, session.task, session.outcome
     if not (history and detail and task and outcome):
         yield from without_detail(session)
