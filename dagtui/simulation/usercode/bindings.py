@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from dagtui.simulation.usercode.fate import is_log_call
 from dagtui.simulation.usercode.syntax import FUNCTIONS, Tree, first_name
@@ -75,9 +75,16 @@ class Bindings:
 
     def calls_given(self, name: str) -> list[ast.Call]:
         """The calls, made for their effect, that are made on this name or passed it, and so may fill it."""
-        calls = (line.value for line in self._tree.of_kind(ast.Expr) if isinstance(line.value, ast.Call))
-        passed = {call: [getattr(each, "id", "") for each in call.args] for call in calls if not is_log_call(call)}
-        return [call for call, names in passed.items() if name in (first_name(call), *names)]
+        return self._calls_by_given.get(name, [])
+
+    @cached_property
+    def _calls_by_given(self) -> dict[str, list[ast.Call]]:
+        found: dict[str, list[ast.Call]] = {}
+        for line in self._tree.of_kind(ast.Expr):
+            if isinstance(call := line.value, ast.Call) and not is_log_call(call):
+                for name in {first_name(call), *(getattr(each, "id", "") for each in call.args)}:
+                    found.setdefault(name, []).append(call)
+        return found
 
 
 bindings_of = cache(Bindings)

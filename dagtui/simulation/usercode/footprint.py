@@ -7,7 +7,7 @@ from dagtui.model.doubts import Source
 from dagtui.simulation.usercode.handovers import traces_handed_over
 from dagtui.simulation.usercode.holdings import Holdings
 from dagtui.simulation.usercode.reach import Reach
-from dagtui.simulation.usercode.snapshots import Undo, undo_steps
+from dagtui.simulation.usercode.snapshots import take, undo_steps
 from dagtui.simulation.usercode.trail import distinct
 from dagtui.simulation.usercode.world import world
 
@@ -29,10 +29,4 @@ class Footprint:
         self.doubts = tuple(distinct(trace.doubt for trace in traces)[:_MOST_DOUBTS])  # they hold for every call
         self.answer_is_unknown = any(trace.spoils for trace in traces)  # else the doubts only mark it as assumed
         steps = undo_steps(reach)
-        _take(steps)  # empties the caches that the import filled, so that the task meets their unknowns itself
-        self.restore: Callable[[], None] | None = partial(_take, steps) if steps else None  # call it after each call
-
-
-def _take(steps: list[Undo]) -> None:
-    for step in steps:
-        step()
+        self.restore: Callable[[], None] | None = partial(take, steps) if steps else None  # call it after each call

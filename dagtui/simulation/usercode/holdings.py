@@ -11,6 +11,7 @@ from dagtui.simulation.usercode.bindings import bindings_of, default_for, names_
 from dagtui.simulation.usercode.fate import Fate, Tracker
 from dagtui.simulation.usercode.reach import Reach, attributes_of, closure_of, has_open_attributes, is_users, items_of
 from dagtui.simulation.usercode.syntax import Tree, last_name, tree_of
+from dagtui.simulation.usercode.tables import table_of
 from dagtui.simulation.usercode.trail import Trace
 from dagtui.simulation.usercode.unknown import first_doubt, is_unknown
 from dagtui.simulation.usercode.world import world
@@ -111,7 +112,7 @@ class Holdings:
                     yield Trace(doubt, spoils=True)
             elif id(item) not in seen:
                 seen.add(id(item))
-                pending += items_of(item)
+                pending += table.notable if (table := table_of(item)) else items_of(item)
                 if issubclass(type(item), UnknownBase):
                     yield Trace(item._dagtui_doubt, spoils=True)  # type: ignore[attr-defined]
                 elif has_open_attributes(item):

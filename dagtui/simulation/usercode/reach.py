@@ -11,6 +11,7 @@ from types import CellType, CodeType, FunctionType, MappingProxyType, MethodType
 from typing import Any, NamedTuple
 
 from dagtui.simulation.usercode.frames import user_files
+from dagtui.simulation.usercode.tables import Table, is_template, table_of
 from dagtui.simulation.usercode.unknown import is_unknown
 from dagtui.simulation.usercode.world import world
 
@@ -106,6 +107,7 @@ class Reach:
         self.functions: list[FunctionType] = []
         self.objects: dict[int, object] = {}  # everything reached but plain values, by id
         self.holders: dict[int, object] = {}  # modules' globals, classes, instances and functions, by id
+        self.tables: list[Table] = []  # the containers inside these are not among `objects`
         self.cells: list[tuple[str, CellType]] = []
         self.imported: list[ModuleType] = []
         self.names: set[str] = set(_ENTRY_POINTS)
@@ -130,7 +132,7 @@ class Reach:
         for holder in self.holders.values():
             attributes = holder if type(holder) is dict else attributes_of(holder)
             sees_all = sees_all_globals if type(holder) is dict else reflects
-            for name in attributes if sees_all else sorted(self.names.intersection(attributes)):
+            for name in attributes if sees_all else sorted(attributes.keys() & self.names):
                 if not name.startswith("__") or not name.endswith("__"):
                     yield holder, name, attributes[name]
             if issubclass(type(holder), type):
@@ -143,7 +145,7 @@ class Reach:
     def _visit_all(self, pending: list[object]) -> None:
         while pending:
             value = pending.pop()
-            if type(value) is str and ("{{" in value or "{%" in value):
+            if type(value) is str and is_template(value):
                 self.has_templates = True
                 self.words.update(re.findall(r"\w+", value))
             elif type(value) not in _PLAIN and id(value) not in self.objects:
@@ -153,6 +155,9 @@ class Reach:
 
     def _inside(self, value: Any) -> Iterable[object]:
         kind = type(value)
+        if table := table_of(value):
+            self.tables.append(table)
+            return table.notable
         if kind is FunctionType:
             return self._inside_function(value)
         if kind is ModuleType:

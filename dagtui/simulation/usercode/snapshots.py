@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 
 from dagtui.simulation.usercode.bindings import MUTATORS
 from dagtui.simulation.usercode.reach import Reach, attributes_of
+from dagtui.simulation.usercode.tables import Table
 
 Undo: TypeAlias = Callable[[], object]
 
@@ -37,7 +38,12 @@ _ABSENT = object()
 def undo_steps(reach: Reach) -> list[Undo]:
     """Empty when the code can change nothing that outlives it."""
     may_change = reach.changes_items or reach.reflects or not reach.names.isdisjoint(MUTATORS | _CHANGING_FUNCTIONS)
-    steps = [step for value in reach.objects.values() if (step := _undo_object(value, may_change))]
+    tabled = {id(table.containers[0]) for table in reach.tables}
+    steps = [
+        step for at, value in reach.objects.items() if at not in tabled and (step := _undo_object(value, may_change))
+    ]
+    if may_change:
+        steps += map(_undo_table, reach.tables)
     for holder in reach.holders.values():
         steps += _undo_attributes(holder, reach)
     for name, cell in reach.cells:
@@ -52,9 +58,21 @@ def undo_steps(reach: Reach) -> list[Undo]:
     return steps
 
 
+def take(steps: list[Undo]) -> None:
+    for step in steps:
+        step()
+
+
+def _undo_table(table: Table) -> Undo:
+    if table.undo_steps is None:
+        table.undo_steps = [step for each in table.containers if (step := _undo_object(each, may_change=True))]
+    return partial(take, table.undo_steps)
+
+
 def _undo_object(value: Any, may_change: bool) -> Undo | None:
     kind = type(value)
     if kind.__name__ == "_lru_cache_wrapper":
+        value.cache_clear()  # of what the import put there, so that the task meets its unknowns itself
         return value.cache_clear  # type: ignore[no-any-return]
     if issubclass(kind, random.Random) and not issubclass(kind, random.SystemRandom):
         return partial(value.setstate, value.getstate())
@@ -86,7 +104,8 @@ def _refill_dictionary(dictionary: dict[object, object], items: list[tuple[objec
 def _undo_attributes(holder: Any, reach: Reach) -> Iterator[Undo]:
     writes_any = not reach.names.isdisjoint(("globals", "exec") if type(holder) is dict else ("setattr", "__dict__"))
     if writes_any or reach.stored:
-        saved = dict(holder) if type(holder) is dict else attributes_of(holder)
+        now = holder if type(holder) is dict else attributes_of(holder)
+        saved = dict(now) if writes_any else {name: now[name] for name in reach.stored if name in now}
         yield partial(_put_back, holder, saved, None if writes_any else tuple(reach.stored))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import islice
 from types import CodeType
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from dagtui.simulation.usercode.frames import user_files
 
@@ -65,7 +65,7 @@ class Tree:
                         self.nodes.append(child)
 
     def of_kind(self, kind: type[N]) -> list[N]:
-        return [node for node in self.nodes if type(node) is kind]
+        return self._by_kind.get(kind, [])
 
     def node_at(self, span: Span) -> ast.expr | ast.stmt | None:
         """The node of an instruction. Python moves the start of a method call that spans lines, so go by the end."""
@@ -96,6 +96,13 @@ class Tree:
         """The function with this code, or the whole module if it cannot be told."""
         found = self._functions.get(code.co_firstlineno, [])
         return found[0] if found else self.module
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        found: dict[type, list[Any]] = {}
+        for node in self.nodes:
+            found.setdefault(type(node), []).append(node)
+        return found
 
     @cached_property
     def _by_end(self) -> dict[tuple[int | None, int | None], list[ast.expr | ast.stmt]]:

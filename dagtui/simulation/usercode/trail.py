@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from inspect import CO_OPTIMIZED
 from types import CodeType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dagtui.model.doubts import Doubt
 from dagtui.simulation.usercode.frames import user_frames
@@ -34,6 +34,7 @@ class Trail:
         self._sites: dict[str, dict[tuple[CodeType, int], dict[Trace, None]]] = {}
         self.steps: dict[ast.AST, list[tuple[Tree, ast.AST | None]]] = {}  # what each node is worked out from
         self.traced: dict[object, list[Trace]] = {}  # answers so far, as many tasks share their code
+        self.tables: dict[tuple[int, int], Any] = {}  # for `tables.table_of`
         self._tests: Counter[object] = Counter()
         self._marks: dict[Tree, dict[ast.AST | None, list[Trace]]] = {}
 

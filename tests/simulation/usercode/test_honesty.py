@@ -7,6 +7,7 @@ import pytest
 from tests.sandbox import dag_file, gate_file, simulate_all
 
 UNDECIDED = {
+    "table": "T = [[n] for n in range(99)]\nT[50].append(Variable.get('v'))\ndef decide(): return T[50][1] is None",
     "truth": "def decide(): return bool(Variable.get('v'))",
     "returned": "def decide(): return Variable.get('v')",
     "equality": "def decide(): return Variable.get('v') == 'x'",
@@ -145,6 +146,12 @@ CERTAIN = {
         """,
     "annotated": "import pkg\ndef decide(ds: pkg.Day | None) -> pkg.Flag: return False",
     "annotated_class": "import pkg\nV = pkg.ask()\nclass C:\n    a: pkg.A\n    on = False\ndef decide(): return C().on",
+    "large_table_is_put_back": """
+        T = {n: {'seen': []} for n in range(99)}
+        def decide():
+            T[7]['seen'].append(1)
+            return len(T[7]['seen']) > 1
+        """,
     "other_global": "import helper\ndef decide(): return helper.OFF",
     "path_not_taken": "import pkg\ndef decide():\n    if date.today().year < 2000: return pkg.ask()\n    return False",
     "supplied": "def decide(): return Variable.get('given') != 'yes' or os.environ['GIVEN'] != 'yes'",
