@@ -21,6 +21,8 @@ class CsvWriter:
     """What has no column, such as the cause of an assumption, goes to stderr."""
 
     def __init__(self) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # data is the same in any locale
+            sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
         sys.stdout.write(_COLUMNS + "\n")
 
     def begin(self, history: History) -> None:

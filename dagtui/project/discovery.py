@@ -26,6 +26,8 @@ def locate(path: Path) -> Path:
     """The absolute path. A file that is a symlink keeps its own place, because its imports are found from there."""
     path = Path(os.path.expanduser(path))
     if not os.path.exists(path):
+        if os.path.islink(path):
+            raise UsageError(f"{path} is a symbolic link that leads nowhere.")
         siblings = os.listdir(path.parent) if os.access(path.parent, os.R_OK) and path.parent.is_dir() else []
         raise UsageError(f"There is no file or folder {str(path)!r}.{nearest(path.name, siblings)}")
     if not os.access(path, os.R_OK):

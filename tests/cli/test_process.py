@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 from dagtui.project.discovery import samples_folder
+from tests.sandbox import dag_file
 
 DOCS = Path(__file__).parents[2] / "docs"
 DEPLOY = samples_folder() / "deploy_pipeline.py"
@@ -105,3 +106,16 @@ def test_the_manuals_scenario_works(dagtui, tmp_path):
     file.write_text(re.search(r"```toml\n(.*?)```", (DOCS / "scenarios.md").read_text(), re.DOTALL)[1])
     runs = dagtui("run", DEPLOY, "--scenario", file, "--format", "json").json["dags"][0]["runs"]
     assert [run["logical_date"][:10] for run in runs if run["states"]["train_model"] == "failed"] == ["2026-02-03"]
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_data_keeps_its_letters_in_an_ascii_locale(tmp_path, form):
+    (file := tmp_path / "dag.py").write_bytes(dag_file(name="café").encode())
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    output, _ = start("run", file, "--last", 1, "--format", form, env=ascii_only, encoding="utf-8").communicate()
+    assert (json.loads(output)["dags"][0]["dag_id"] if form == "json" else output.split()[1][:4]) == "café"
+
+
+def test_a_link_to_itself_is_refused_by_name(tmp_path):
+    (link := tmp_path / "dag.py").symlink_to("dag.py")
+    assert "symbolic link that leads nowhere" in start("run", link).communicate()[1]
