@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from msgspec import Struct
 
 from dagtui.simulation.usercode.unknown import first_doubt, is_unknown
 
@@ -99,18 +100,15 @@ class AssetRef(BaseAsset):
     pass
 
 
-@dataclass(frozen=True)
-class AssetNameRef(AssetRef):
+class AssetNameRef(Struct, AssetRef, frozen=True, dict=True):
     name: str
 
 
-@dataclass(frozen=True)
-class AssetUriRef(AssetRef):
+class AssetUriRef(Struct, AssetRef, frozen=True, dict=True):
     uri: str
 
 
-@dataclass(frozen=True)
-class AssetAlias(BaseAsset):
+class AssetAlias(Struct, BaseAsset, frozen=True, dict=True):
     name: str
     group: str = "asset"
 
@@ -141,15 +139,13 @@ class AssetAll(_Condition):
     conjunction = "and"
 
 
-@dataclass
-class Metadata:
+class Metadata(Struct):
     asset: Any
-    extra: dict[str, Any] = field(default_factory=dict)
+    extra: dict[str, Any] = {}
     alias: Any = None
 
 
-@dataclass
-class DatasetMetadata:
+class DatasetMetadata(Struct):
     target: Any
     extra: dict[str, Any]
     alias: Any = None

@@ -5,8 +5,9 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dagtui.simulation.blueprint import Loop
 from dagtui.simulation.execution.signals import AirflowFailException
@@ -81,8 +82,7 @@ def task_group(python_callable: Any = None, **settings: Any) -> Any:
     return lambda function: GroupFactory(function, settings, {})
 
 
-@dataclass(frozen=True)
-class LoopDecision:
+class LoopDecision(Struct, frozen=True):
     stop: bool
     reason: str | None = None
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum
 from typing import Any
+
+from msgspec import Struct
 
 
 class RetryAction(Enum):
@@ -17,8 +18,7 @@ class RetryAction(Enum):
     RESCHEDULE = "reschedule"
 
 
-@dataclass(frozen=True)
-class RetryDecision:
+class RetryDecision(Struct, frozen=True):
     action: RetryAction = RetryAction.DEFAULT
     retry_delay: timedelta | None = None
     reason: str | None = None
@@ -47,8 +47,7 @@ class RetryPolicy:
         raise NotImplementedError
 
 
-@dataclass
-class RetryRule:
+class RetryRule(Struct):
     exception: Any  # a class, its dotted path, or a list of these
     action: RetryAction = RetryAction.RETRY
     retry_delay: timedelta | None = None
