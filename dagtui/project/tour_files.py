@@ -35,5 +35,7 @@ def _step(entry: settings.Table, shared: settings.Table) -> Step:
         dag_id=entry.require("dag", entry.get("dag", str)),
         task_id=entry.get("task", str),
         run=entry.time("run"),
-        scenario=scenario_reading.read(entry.table("scenario") if "scenario" in entry else shared, Shell(open_prefixes=())),
+        scenario=scenario_reading.read(
+            entry.table("scenario") if "scenario" in entry else shared, Shell(open_prefixes=())
+        ),
     )
