@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
@@ -67,9 +67,10 @@ class _Commands(click.Group):
 
         return super().shell_complete(ctx, incomplete) or [CompletionItem(incomplete, type="file")]
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> NoReturn:
+        """A command returns its exit code."""
         try:
-            return super().invoke(ctx)
+            ctx.exit(super().invoke(ctx) or 0)
         except DagtuiError as error:
             warn(f"Error: {error}")
             ctx.exit(2 if isinstance(error, UsageError) else 1)
