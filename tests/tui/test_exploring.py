@@ -3,6 +3,7 @@
 from textual import events
 
 from dagtui.model.scenario import Scenario
+from tests.client.projects import write_dag
 from tests.tui.driving import NOW, PIPELINES, SAMPLES, exploring
 
 
@@ -56,6 +57,21 @@ async def test_it_opens_on_an_answer_and_the_keys_and_mouse_share_one_selection(
         await user.click("three_conditions")
         await user.press("up", "enter")
         assert (user.session.target.dag_id, user.session.view.pane) == ("hourly_dag", "grid")
+
+
+async def test_steps_to_pipelines_that_are_still_loading_are_not_lost(tmp_path):
+    for name in "abcd":
+        write_dag(tmp_path, name, work="pass")
+    async with exploring(tmp_path, "a") as user:
+        session = user.session
+        late = [session.catalog.files.pop(str(tmp_path / f"{name}.py")) for name in "bcd"]
+        session.catalog.expire([file.file for file in late])
+        for step in (-1, 1, 1):
+            session.open_neighbour(step)
+        assert session.target.dag_id == "a"
+        for file in late:
+            session.file_listed(file)
+        assert session.target.dag_id == "c"
 
 
 async def test_stepping_and_playing():

@@ -94,22 +94,12 @@ def _open(desk: Desk, target: Target) -> None:
     desk.session.open(target)
 
 
-def open_neighbour(session: Session, distance: int) -> None:
-    catalog = session.catalog
-    if targets := [
-        target for target in dict.fromkeys(catalog.targets) if target.dag_id or catalog.blocking_errors(target)
-    ]:
-        here = session.target.place_among(targets)
-        if (there := 0 if here is None else max(0, min(here + distance, len(targets) - 1))) != here:
-            session.open(targets[there])
-
-
 def turn_page(desk: Desk, step: int) -> None:
     session = desk.session
     if session.setup.tour:
         go_to_step(session, session.tour_step + step)
     else:
-        open_neighbour(session, step)
+        session.open_neighbour(step)
 
 
 def go_to_finding(desk: Desk, finding: Finding) -> None:

@@ -50,12 +50,11 @@ class Listing(Errand):
     def _work(self, scenario: Scenario, paths: list[str], deliver: Deliver) -> None:
         with self._worker() as simulator:
             for loaded in simulator.load(scenario, paths):
-                deliver(partial(self._session.catalog.add, loaded))
+                deliver(partial(self._session.file_listed, loaded))
 
     def _fail(self, paths: list[str], error: DagtuiError) -> None:
-        catalog = self._session.catalog
-        for path in set(paths).intersection(catalog.unloaded):
-            catalog.add(LoadedFile(path, errors=(LoadError(path, None, str(error)),)))
+        for path in set(paths).intersection(self._session.catalog.unloaded):
+            self._session.file_listed(LoadedFile(path, errors=(LoadError(path, None, str(error)),)))
 
 
 class Checking(Errand):

@@ -3,7 +3,6 @@
 from dagtui.drawing.text import fit, plain
 from dagtui.model.pipeline import Pipeline
 from dagtui.tui import styles
-from dagtui.tui.actions import finding
 from dagtui.tui.lines import Line, span
 from dagtui.tui.panes.base import Pane, more_marks, scrolled_to_show
 from dagtui.tui.state.catalog import Entry, Target
@@ -39,7 +38,7 @@ class PipelinesPane(Pane):
         return [span(f"{mark} {fit(plain(name), width - 2)}", style)]
 
     def move(self, dx: int, dy: int) -> None:
-        finding.open_neighbour(self.session, dy)
+        self.session.open_neighbour(dy)
 
     def pan(self, dx: int, dy: int) -> None:
         self._first += dy

@@ -16,7 +16,7 @@ from dagtui.model.errors import DagtuiError
 from dagtui.model.findings import Finding
 from dagtui.model.history import History
 from dagtui.model.instant import Instant, to_instant
-from dagtui.model.pipeline import Task
+from dagtui.model.pipeline import LoadedFile, Task
 from dagtui.model.project import Trust
 from dagtui.model.reasons import RunDetail
 from dagtui.model.scenario import Scenario
@@ -75,6 +75,7 @@ class Session:
         self.files_version = 0
 
         self.target = Target(dag_id=setup.dag_id)
+        self._steps_owed = 0
         self.what_ifs = WhatIfs(setup.scenario)
         self.horizon = Horizon()
         self.cursor = Cursor()
@@ -163,6 +164,26 @@ class Session:
             self.history = self.baseline = self.coming_baseline = self.playhead = self.problem = None
             self.playing, self.cut_short = False, None
             self.view.reset_for_another_pipeline()
+        self._steps_owed = 0
+
+    def open_neighbour(self, distance: int) -> None:
+        """Steps past the pipelines that have loaded so far are kept, and taken as more load."""
+        catalog = self.catalog
+        if distance * self._steps_owed >= 0:  # a step the other way drops them
+            distance += self._steps_owed
+        targets = [one for one in dict.fromkeys(catalog.targets) if one.dag_id or catalog.blocking_errors(one)]
+        if targets:
+            here = self.target.place_among(targets)
+            there = 0 if here is None else max(0, min(here + distance, len(targets) - 1))
+            distance = 0 if here is None else distance - (there - here)
+            if there != here:
+                self.open(targets[there])
+        self._steps_owed = distance if catalog.unloaded else 0
+
+    def file_listed(self, loaded: LoadedFile) -> None:
+        self.catalog.add(loaded)
+        if self._steps_owed:
+            self.open_neighbour(0)
 
     def select_run(self, index: int) -> None:
         if self.history:
