@@ -101,6 +101,9 @@ async def test_unknowns_show_with_their_cause_and_can_be_supplied():
     async with exploring(PIPELINES / "unknowns.py", "needs_variable") as user:
         assert user.row("left").startswith("? ? ? ? [?]")
         assert "the Variable side" in user.pane("Details")
+        await user.press("w", "enter")
+        assert "route picks left on" in user.pane("Notice") and user.row("left").startswith("? ? ? ? [✔")
+        await user.press("u")
         await user.press("5")
         assert "Variable side is not known unknowns.py:" in user.pane("Details")
         await user.choose("enter", "right")

@@ -3,7 +3,9 @@
 from dagtui.drawing.remedies import Action, Remedy, remedies
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.errors import UsageError
+from dagtui.model.pipeline import Task
 from dagtui.model.scenario import Choice
+from dagtui.model.states import State
 from dagtui.tui.actions import forcing, supplying, supposing
 from dagtui.tui.desk import Desk
 from dagtui.tui.state.session import Session
@@ -16,6 +18,17 @@ def can_apply(remedy: Remedy) -> bool:
 def remedies_for_selection(session: Session) -> list[Remedy]:
     history, detail = session.history, session.detail
     return remedies(history.pipeline, detail, session.label) if history and detail else []
+
+
+def tasks_to_force(session: Session) -> list[Task]:
+    """The selected task. If its cell is undecided, those that would decide it come first."""
+    history, task = session.history, session.task
+    if history is None or not task:
+        return []
+    cell = history.cell(session.cursor.run, task.task_id) if history else None
+    offered = remedies_for_selection(session) if cell and cell.state is State.UNDECIDED else []
+    ids = dict.fromkeys([*(remedy.task_id for remedy in offered if remedy.action is Action.FORCE), task.task_id])
+    return [history.pipeline.tasks[history.task_rows[task_id]] for task_id in ids]
 
 
 def apply_first_remedy(desk: Desk) -> None:

@@ -48,7 +48,7 @@ def _open_what_ifs(desk: Desk) -> None:
     drops = [
         Option(f"Drop: {w.words}", partial(supposing.change_to, scenario=w.without)) for w in active_what_ifs(session)
     ]
-    of_task = forcing.task_options(session, session.task) if session.task else ()
+    of_task = (option for task in remedying.tasks_to_force(session) for option in forcing.task_options(session, task))
     desk.pick("What if", [*of_task, *drops, *_options(session, ACTIONS["What if"][1:])])
 
 

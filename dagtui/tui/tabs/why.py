@@ -1,5 +1,6 @@
 """The chain from the selected cell back to its cause, and what would change it."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -27,8 +28,9 @@ def why(session: Session) -> Iterator[Row]:
     if len(group) <= _LONGEST_GROUP:
         yield from _rows(session)
         return
+    prefix = re.compile(rf"(?<!\S){re.escape(group)}\.")
     for row in _rows(session):
-        yield row._replace(text=[span(part.text.replace(f"{group}.", "…"), part.style) for part in row.text])
+        yield row._replace(text=[span(prefix.sub("…", part.text), part.style) for part in row.text])
     yield said(f"… is the group {group}", styles.MUTED)
 
 
