@@ -83,11 +83,11 @@ class Baseline:
         return f"cells differ in {counted(runs, 'run')}" if runs else "no cell differs"
 
     def _compare(self, history: History, old_tally: Counter[int], tally: Counter[int]) -> Iterator[str]:
-        obvious = []  # those that only follow the number of runs come last
+        obvious = []  # those that end the same way in every run come last
         for task_id in self._may_differ(history, old_tally, tally):
             old, new = count_states(self._before, old_tally, task_id), count_states(history, tally, task_id)
             if phrase := _difference(task_id, old, new):
-                if old - new and new - old:
+                if len(old | new) > 1:
                     yield phrase
                 else:
                     obvious.append(phrase)
