@@ -57,6 +57,7 @@ _CLAUSES = {
     Cause.NOT_CHOSEN: "{because} did not choose it",
     Cause.GATED: "{because} closed the way to it",
     Cause.SETUP_UNMET: "its setup has to succeed, but {endings}",
+    Cause.OVERLOOKED: "Airflow ends the run in the moment that it makes this instance, when {endings}",
     Cause.AWAITS_DATE: "the run's logical date has not come yet",
     Cause.AWAITS_DECISION: "it hangs on what {because} would decide",
 }

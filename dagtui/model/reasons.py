@@ -41,6 +41,7 @@ class Cause(StrEnum):
     AWAITS_PAST = "awaits_past"  # setting ("depends_on_past" or "wait_for_downstream"), run, task, state
     AWAITS_DATE = "awaits_date"  # the run's logical date has not come yet
     STOPPED = "stopped"  # setting ("fail_fast" or "dagrun_timeout"); because: the failed task, if any
+    OVERLOOKED = "overlooked"  # because: its task's instance 0, whose end ended the run as this one was made
     REFUSED = "refused"  # error: why Airflow would not create this run
     OUTSIDE_DATES = "outside_dates"  # start_date?, end_date?
 

@@ -64,6 +64,7 @@ class Loop(Struct, frozen=True, eq=False):
 class Node(Struct, eq=False, kw_only=True):
     task: Task
     operator: Operator
+    turn: int = 0  # its place in the order in which the scheduler judges tasks
     start: Instant | None = None
     end: Instant | None = None
     succeeds_unexecuted: bool = False  # an empty operator, which the scheduler itself marks

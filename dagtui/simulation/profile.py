@@ -39,6 +39,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     empty_groups_pass_edges: bool
 
     # Scheduling
+    judges_in_id_order: bool  # else in the order in which the tasks were made
     skip_overwrites_ended_tasks: bool
     mapped_branch_skips_at_once: bool
     skips_reach_every_instance: bool  # of a mapped child, and of later tasks in a decider's mapped group
@@ -90,6 +91,7 @@ PROFILES = {
         has_emptied_old_packages=False,
         has_loops=False,
         empty_groups_pass_edges=False,
+        judges_in_id_order=False,
         skip_overwrites_ended_tasks=True,
         mapped_branch_skips_at_once=True,
         skips_reach_every_instance=False,
@@ -140,6 +142,7 @@ PROFILES = {
         has_emptied_old_packages=True,
         has_loops=True,
         empty_groups_pass_edges=True,
+        judges_in_id_order=True,
         skip_overwrites_ended_tasks=False,
         mapped_branch_skips_at_once=False,
         skips_reach_every_instance=True,

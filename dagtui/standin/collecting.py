@@ -57,7 +57,9 @@ def _blueprint(dag: DAG, file: PipelineFile) -> Blueprint:
     validate(dag)
     expansions = [task._expansion for task in dag.tasks] + [group._expansion for group in dag.task_group_dict.values()]
     sources = {source for expansion in expansions if expansion for source in expansion.sources}
-    nodes = [_node(task, is_mapped_over=task in sources) for task in in_graph_order(dag)]
+    judged = sorted(dag.task_dict) if world.profile.judges_in_id_order else dag.task_dict
+    turns = {task_id: turn for turn, task_id in enumerate(judged)}
+    nodes = [_node(task, turns[task.task_id], is_mapped_over=task in sources) for task in in_graph_order(dag)]
     starts = [date for date in (*(task.start_date for task in dag.tasks), dag.start_date) if date]
     ends = [task.end_date for task in dag.tasks]
     end = max(filter(None, (*ends, dag.end_date))) if ends and all(ends) else dag.end_date
@@ -107,7 +109,7 @@ def _leave_loops_through_gates(dag: DAG) -> None:
                 dag.task_dict[loop.gate_task_id] >> child
 
 
-def _node(operator: BaseOperator, *, is_mapped_over: bool) -> Node:
+def _node(operator: BaseOperator, turn: int, *, is_mapped_over: bool) -> Node:
     profile = world.profile
     groups = operator.task_group.lineage() if operator.task_group else []
     group_expansions = tuple(group._expansion for group in groups if group._expansion)
@@ -136,6 +138,7 @@ def _node(operator: BaseOperator, *, is_mapped_over: bool) -> Node:
             code=_code(operator),
         ),
         operator=operator,
+        turn=turn,
         start=to_instant(operator.start_date) if operator.start_date else None,
         end=to_instant(operator.end_date) if operator.end_date else None,
         succeeds_unexecuted=kind is TaskKind.EMPTY and not _must_execute(operator),

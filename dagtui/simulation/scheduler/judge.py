@@ -142,8 +142,9 @@ class Judge:
             yield from self.group_deciders.get((groups[0], slot.index), ())
 
     def _by_mapping_sources(self, slot: Slot) -> Ruling | None:
+        """Airflow reads these states afresh, so one set earlier in this round counts."""
         sources = [source for row in self.graph.mapping_sources[slot.row] if (source := self.board.slots[row].get(-1))]
         for verdict, states in ((GIVE_UP, BROKEN), (SKIP, (State.SKIPPED,))):
-            if culprits := [source for source in sources if self.seen(source) in states]:
+            if culprits := [source for source in sources if source.state in states]:
                 return Ruling(verdict, Cause.NOTHING_TO_MAP, culprits)
         return None

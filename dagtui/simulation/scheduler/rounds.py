@@ -27,6 +27,7 @@ class Rounds:
         self.judge = Judge(board, blueprint.profile)
         self.waiting: list[Slot] = []
         self.timed_out = False
+        self._newcomers: list[Slot] = []  # made by this round's expansions; instance 0 takes the place of an old one
 
     def play(self) -> Asking[RunState]:
         board = self.board
@@ -36,7 +37,10 @@ class Rounds:
             board.round += 1
             waited, self.waiting = self.waiting, []
             ready = yield from self._judge_changed()
+            overlooked = self._overlooked()
             yield from self._start(ready)
+            if overlooked:
+                return self._end_without(overlooked)
             if waited := [slot for slot in waited if not slot.ended]:
                 yield from self._resume(waited, idle=not (board.changed or self.waiting))
         return self._run_state()
@@ -50,22 +54,23 @@ class Rounds:
                     self.board.end(slot, State.SKIPPED, Cause.NOTHING_TO_MAP)
 
     def _judge_changed(self) -> Asking[list[Slot]]:
-        """In task id order, as Airflow does: an expansion is seen at once by the tasks after it."""
-        board, tasks = self.board, self.graph.tasks
-        queue = [(tasks[row].task_id, row) for row in board.changed]
-        queued, board.changed = board.changed, set()
+        """In Airflow's order: the tasks after an expansion, or after the end of a list's task, see it at once."""
+        board, nodes = self.board, self.graph.nodes
+        queue = [(nodes[row].turn, row) for row in board.changed]
+        queued, board.changed, self._newcomers = board.changed, set(), []
         heapify(queue)
         ready: list[Slot] = []
         while queue:
-            task_id, row = heappop(queue)
+            turn, row = heappop(queue)
             slots = board.slots[row]
             ready += yield from self._judge_row(row)
-            if board.slots[row] is not slots:
+            if expanded := board.slots[row] is not slots:
                 ready += yield from self._judge_row(row)
+            if expanded or nodes[row].is_mapped_over:
                 for later in self.graph.watchers[row] - queued:
-                    if tasks[later].task_id > task_id:
+                    if nodes[later].turn > turn:
                         queued.add(later)
-                        heappush(queue, (tasks[later].task_id, later))
+                        heappush(queue, (nodes[later].turn, later))
         return ready
 
     def _judge_row(self, row: int) -> Asking[list[Slot]]:
@@ -98,6 +103,7 @@ class Rounds:
     def _expand(self, slot: Slot, length: Length) -> None:
         if length.count:
             self.board.expand(slot.row, length.count, assumed=length.assumed)
+            self._newcomers += [each for each in self.board.slots[slot.row].values() if each.index]
         else:
             sources = [each for row in self.graph.mapping_sources[slot.row] for each in self.board.slots[row].values()]
             state = State.UPSTREAM_FAILED if length.count is None else State.SKIPPED
@@ -156,12 +162,30 @@ class Rounds:
             if not spared and slot.state in (State.NONE, *overwritten):
                 self.board.end(slot, State.SKIPPED, Cause.STOPPED, [failed], "fail_fast")
 
+    def _overlooked(self) -> set[Slot]:
+        """Airflow ends a run once the instances that it knew before this round have ended. These are the others."""
+        newcomers = set(self._newcomers)
+        return newcomers if newcomers and all(slot.ended or slot in newcomers for slot in self.board) else set()
+
+    def _end_without(self, overlooked: set[Slot]) -> RunState:
+        for slot in overlooked:
+            first = self.board.slots[slot.row][0]
+            if slot.started or not slot.ended:
+                slot.race = first
+            if not slot.ended:
+                slot.cause, slot.because = Cause.OVERLOOKED, [first]
+        return self._state_of_leaves(overlooked)
+
+    def _state_of_leaves(self, overlooked: Container[Slot] = ()) -> RunState:
+        slots = (slot for row in self.graph.leaves for slot in self.board.slots[row].values())
+        failed = any(slot.state in BROKEN and slot not in overlooked for slot in slots)
+        return RunState.FAILED if failed else RunState.SUCCESS
+
     def _run_state(self) -> RunState:
         board, nodes = self.board, self.graph.nodes
         open_slots = [slot for slot in board if not slot.ended]
         if not open_slots:
-            failed = any(slot.state in BROKEN for row in self.graph.leaves for slot in board.slots[row].values())
-            return RunState.FAILED if failed else RunState.SUCCESS
+            return self._state_of_leaves()
         may_yet_start = any(nodes[s.row].task.depends_on_past or nodes[s.row].limits_concurrency for s in open_slots)
         if not (may_yet_start or self.timed_out):
             return RunState.FAILED  # deadlocked
