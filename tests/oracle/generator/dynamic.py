@@ -64,11 +64,14 @@ def mapped_group(node: Node) -> str:
         "first = task(task_id='first')(act)(step)",
         f"second = task(task_id='second', trigger_rule={rule!r})(judge)(first)",
     ]
+    # Whether a decider is judged before the tasks below it hangs on its id in Airflow 3, and on its place in 2.
+    gate, place = node.rng.choice(("a_gate", "gate")), node.rng.choice((0, 2))
     if node.chance(0.25):
-        body.append("task.short_circuit(task_id='gate')(lambda step: step == 'ok')(step) >> first")
+        body.insert(place, f"gate = task.short_circuit(task_id={gate!r})(lambda step: step == 'ok')(step)")
+        body.append("gate >> first")
     elif node.chance(0.2):
         names = [f"{node.id}.first", f"{node.id}.other"]
-        body.append(f"gate = task.branch(task_id='gate')(choose)(step, {names})")
+        body.insert(place, f"gate = task.branch(task_id={gate!r})(choose)(step, {names})")
         body.append("gate >> [first, EmptyOperator(task_id='other')]")
     source = items(node, longest=2)
     node.lines += [f"@task_group(group_id={node.name!r})", f"def {node.name}_body(step):"]
