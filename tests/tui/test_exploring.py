@@ -248,3 +248,9 @@ async def test_long_names_and_notices_leave_a_small_screen_readable(tmp_path):
         tree = [line[:37] for line in user.lines[5:9]]
         assert all("✔" in line for line in tree)
         assert "arge.measure" in "".join(tree) and "mall.measure" in "".join(tree)
+
+
+async def test_month_names_never_run_together():
+    async with exploring(SAMPLES, "hourly_dag", Scenario(now=NOW), size=(200, 60)) as user:
+        await user.press("-", "-", "-")
+        assert "J F M A M J J A S O N D J" in user.pane("Grid")

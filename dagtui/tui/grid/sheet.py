@@ -98,7 +98,7 @@ class Sheet:
 
     def _label(self, at: int, moment: datetime) -> Segment:
         text, width = moment.strftime(self._scale.label), self._cell_width
-        if width < 3:
+        if width < 3 or len(text) == width < RUN_WIDTH:  # they would run together
             text = text[0] if text.isalpha() else text[-1]
         text = text.center(width) if width > RUN_WIDTH else (" " * (len(text) < width > 2) + text)[-width:].ljust(width)
         return span(text, styles.MUTED if at >= self._now else None)
