@@ -121,3 +121,13 @@ def test_a_worker_that_cannot_start_says_why(tmp_path, monkeypatch):
     with Simulator(write_dag(tmp_path, "one")) as simulator:
         [loaded] = simulator.load(NOW)
     assert f"No such file or directory: '{tmp_path.resolve()}/missing" in loaded.errors[0].message
+
+
+def test_too_many_instances_of_a_task_are_refused(tmp_path, simulator):
+    (tmp_path / "wide.py").write_text(
+        "import pendulum; from airflow.sdk import DAG, task\n"
+        "with DAG('wide', schedule='@daily', start_date=pendulum.datetime(2026, 1, 1)):\n"
+        "    task(lambda x, y: x, task_id='pair').expand(x=list(range(3000)), y=list(range(3000)))\n"
+    )
+    with pytest.raises(SimulationError, match="pair has 9,000,000 instances"):
+        simulator.simulate(load_one(simulator), NOW)

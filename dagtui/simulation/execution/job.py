@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import math
 from typing import TYPE_CHECKING, Any
 
 from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.instant import to_instant
-from dagtui.model.limits import TASK_SECONDS, WORKER_BYTES
+from dagtui.model.limits import OPEN_FILES, TASK_SECONDS, WORKER_BYTES
 from dagtui.model.reasons import Cause
 from dagtui.model.scenario import Forced
 from dagtui.model.states import State
@@ -120,6 +121,8 @@ class Job:
     def _conclude(self, ti: TaskInstance, error: BaseException | None) -> Result:
         if isinstance(error, MemoryError):
             watch.note(Doubt(DoubtKind.BUDGET, f"{WORKER_BYTES >> 30} GB of memory"), spoils=True)
+        elif isinstance(error, OSError) and error.errno == errno.EMFILE:
+            watch.note(Doubt(DoubtKind.BUDGET, f"{OPEN_FILES} open files"), spoils=True)
         doubts, is_unknown = watch.settle()
         ti._doubts = doubts = (*doubts, *self._standing_doubts)
         if any(doubt.kind is DoubtKind.BUDGET for doubt in doubts):

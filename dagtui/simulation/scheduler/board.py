@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from dagtui.model.errors import SimulationError
+from dagtui.model.limits import MOST_INSTANCES
 from dagtui.model.reasons import Cause
 from dagtui.model.states import Cell, State
 from dagtui.simulation.scheduler.graph import Graph
@@ -72,6 +74,9 @@ class Board:
         self.expand(row, count, assumed=any(expansion.is_unknown(None) for expansion in expansions))
 
     def expand(self, row: int, count: int, *, assumed: bool) -> None:
+        if count > MOST_INSTANCES:
+            task_id = self.graph.tasks[row].task_id
+            raise SimulationError(f"{task_id} has {count:,} instances, and dagtui simulates up to {MOST_INSTANCES:,}.")
         lap = (
             self._earlier_laps[row][-1].lap + 1 if row in self._earlier_laps else int(bool(self.graph.nodes[row].loop))
         )

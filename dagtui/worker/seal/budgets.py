@@ -5,14 +5,14 @@ import signal
 from contextlib import suppress
 
 from dagtui.model.doubts import Doubt, DoubtKind
-from dagtui.model.limits import SCRATCH_FILE_BYTES, WORKER_BYTES
+from dagtui.model.limits import OPEN_FILES, SCRATCH_FILE_BYTES, WORKER_BYTES
 from dagtui.simulation.usercode.watch import watch
 
 _LIMITS = {
     resource.RLIMIT_DATA: WORKER_BYTES,
     resource.RLIMIT_AS: 4 * WORKER_BYTES,  # allocators reserve far more than they use; this also bounds shared maps
     resource.RLIMIT_FSIZE: SCRATCH_FILE_BYTES,
-    resource.RLIMIT_NOFILE: 256,
+    resource.RLIMIT_NOFILE: OPEN_FILES,
     resource.RLIMIT_CORE: 0,
 }
 

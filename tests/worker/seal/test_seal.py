@@ -93,10 +93,11 @@ def test_harmless_work_runs_for_real(tmp_path):
         assert "done" in task.xcom["return_value"]
 
 
-def test_running_out_of_memory_or_disk_is_a_budget(tmp_path):
+def test_running_out_of_memory_disk_or_files_is_a_budget(tmp_path):
     tasks = explained(
         tmp_path,
         disk="import tempfile; file = tempfile.TemporaryFile(); file.seek(2**31); file.write(b'x'); file.flush()",
+        files="import os; [open(os.devnull) for _ in range(1000)]",
         **({"memory": "bytes(3 * 2**30)"} if sys.platform == "linux" else {}),
     )
     for task in tasks.values():
