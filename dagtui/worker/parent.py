@@ -62,8 +62,9 @@ class _Parent:
     def end_children(self) -> None:
         for pid in self._children:
             os.kill(pid, signal.SIGKILL)
-        for pid in self._children:
+        for pid, forked in self._children.items():
             os.waitpid(pid, 0)
+            scratch.remove(forked.scratch)
 
     def _heed_client(self) -> bool:
         order, sockets, _, _ = socket.recv_fds(self._control, 1, 2)

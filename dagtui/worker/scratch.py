@@ -1,7 +1,6 @@
 """The folders in which children may write."""
 
 import os
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,6 +23,8 @@ def remove(folder: Path) -> None:
     try:
         folder.rmdir()
     except OSError:
+        import shutil
+
         for parent, folders, _ in os.walk(folder):
             for inner in (os.path.join(parent, name) for name in folders):
                 if not os.path.islink(inner):

@@ -2,8 +2,9 @@
 
 import reprlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, TypeVar
+
+from msgspec import Struct
 
 from dagtui.simulation.execution.signals import AirflowRescheduleException, AirflowSkipException
 from dagtui.simulation.execution.task_instance import TaskInstance
@@ -22,11 +23,10 @@ _short.maxstring = _short.maxother = 4 * _MOST_CHARACTERS  # cut again after mas
 _short.maxlist = _short.maxtuple = _short.maxdict = _short.maxset = 20
 
 
-@dataclass
-class Tries:
+class Tries(Struct):
     last: TaskInstance
     log: Captured
-    pushed: dict[str, Any] = field(default_factory=dict)
+    pushed: dict[str, Any] = {}
 
 
 class Trace:

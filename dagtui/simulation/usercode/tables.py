@@ -1,9 +1,10 @@
 """Large plain data, such as the settings that a thousand tasks are made from, is looked through once for them all."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
+
+from msgspec import Struct
 
 from dagtui.simulation.usercode.frames import user_files
 from dagtui.simulation.usercode.marks import doubt_in
@@ -14,10 +15,9 @@ _CONTAINERS = {dict, list, tuple, set, frozenset}
 _INERT = {bytes, int, float, bool, type(None), date, datetime, timedelta}
 
 
-@dataclass
-class Table:
-    containers: list[Any] = field(default_factory=list)  # itself, and each one inside it
-    notable: list[object] = field(default_factory=list)  # all else in it that is more than a plain value
+class Table(Struct):
+    containers: list[Any] = []  # itself, and each one inside it
+    notable: list[object] = []  # all else in it that is more than a plain value
     undo_steps: list[Callable[[], object]] | None = None  # made when a task first needs them
 
 

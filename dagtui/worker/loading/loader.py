@@ -41,7 +41,7 @@ def prepare() -> None:
 
 def preload() -> None:
     """Import, in the parent, what many files will need."""
-    for name in ("dataclasses", "glob", "pytz", "subprocess", "textwrap", "urllib.parse", "yaml"):
+    for name in ("dataclasses", "glob", "pytz", "shutil", "subprocess", "textwrap", "urllib.parse", "yaml"):
         importlib.import_module(name)
 
 
