@@ -61,10 +61,12 @@ def start_up(folder: Path) -> Iterator[Row]:
         return {states["even_2"], states["odd_2"]} in ({"success", "skipped"}, {"ok", "skipped"})
 
     ours = Command(
-        dagtui("run", file, "--last", 1, "--format", "json"), lambda out: takes_one_side(runs_of(out)[0]["states"])
+        [_installed(folder / "dagtui", ROOT), "run", file, "--last", 1, "--format", "json"],
+        lambda out: takes_one_side(runs_of(out)[0]["states"]),
     )
+    dagprobe = _installed(CACHE / "dagprobe", DAGPROBE, "pendulum")
     peer = Command(
-        [_dagprobe(), "run", "--dags-folder", alone, "--dag-id", "day_parity", "--format", "json"],
+        [dagprobe, "run", "--dags-folder", alone, "--dag-id", "day_parity", "--format", "json"],
         lambda out: takes_one_side(json.loads(out)["statuses"]),
     )
     seconds, theirs = side_by_side(ours, peer, repeats=15)
@@ -80,10 +82,11 @@ def start_up(folder: Path) -> Iterator[Row]:
     yield faster(5, "`list` on 500 files", seconds, "Airflow 2.11's `DagBag`", theirs)
 
 
-def _dagprobe() -> Path:
-    environment = CACHE / "dagprobe"
-    if not (environment / "bin/dagprobe").exists():
+def _installed(environment: Path, *requirements: str | Path) -> Path:
+    """The command named as its environment. Both sides are installed alike: launchers differ by milliseconds."""
+    command = environment / "bin" / environment.name
+    if not command.exists():
         subprocess.run(["uv", "venv", "--quiet", "--python", sys.executable, environment], check=True)
-        install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--python", environment]
-        subprocess.run([*install, DAGPROBE, "pendulum"], check=True)
-    return environment / "bin/dagprobe"
+        install = ["uv", "pip", "install", "--quiet", "--compile-bytecode", "--refresh", "--python", environment]
+        subprocess.run([*install, *requirements], check=True)
+    return command
