@@ -55,7 +55,3 @@ class Outcome(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
 
     state: RunState
     cells: tuple[Cell, ...]  # in the order of `Pipeline.tasks`
-
-
-def instance_label(task_id: str, map_index: int) -> str:
-    return task_id if map_index < 0 else f"{task_id}[{map_index}]"
