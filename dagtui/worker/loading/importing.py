@@ -7,6 +7,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
@@ -26,6 +27,16 @@ PURE_PACKAGES = frozenset(
     ["attr", "attrs", "dateutil", "jinja2", "markupsafe", "pendulum", "pytz", "typing_extensions", "yaml"]
 )
 _ALWAYS_REAL = PURE_PACKAGES | sys.stdlib_module_names
+# Airflow has imported these, so a file can use `urllib.request` after a bare `import urllib`.
+_SUBMODULES_AT_HAND = {
+    "concurrent": ["futures"],
+    "email": ["header", "message", "parser", "policy", "utils"],
+    "html": ["entities"],
+    "http": ["client", "cookiejar"],
+    "importlib": ["abc", "machinery", "metadata", "resources", "util"],
+    "logging": ["config", "handlers"],
+    "urllib": ["error", "parse", "request"],
+}
 
 _real_import = builtins.__import__
 _real_import_module = importlib.import_module
@@ -102,6 +113,8 @@ class Importer:
                 return None
             raise
         module = sys.modules[name]
+        if name == top and all(each.startswith("__") for each in vars(module)):
+            vars(module).setdefault("__getattr__", partial(_from_hidden_package, top))
         is_whole = all(hasattr(module, each) for each in wanted if each != "*")
         return module if is_whole or not _may_hide_a_package(top) else None
 
@@ -132,9 +145,14 @@ class Importer:
         if level:
             name = importlib.util.resolve_name("." * level + name, _package_of(globals))
         module = self.module(name, fromlist or ())
-        if fromlist or "." not in name:
+        if fromlist:
             return module
         top = name.partition(".")[0]
+        for inner in _SUBMODULES_AT_HAND.get(top, ()):
+            if f"{top}.{inner}".encode() in user_files.get(sys._getframe(1).f_code.co_filename, b""):
+                self.module(f"{top}.{inner}")
+        if top == name:
+            return module
         return self.module(top) if isinstance(module, ModuleType) else placeholder_module(top)
 
     def _import_module(self, name: str, package: str | None = None) -> Any:
@@ -187,6 +205,13 @@ def _may_hide_a_package(top: str) -> bool:
         name.startswith(f"{top}.") and getattr(each, "__file__", None) for name, each in sys.modules.items()
     )
     return not holds_the_dags and not gave_code
+
+
+def _from_hidden_package(top: str, name: str) -> Any:
+    """What users' code asks of an empty folder, as in `import docker; docker.from_env()`."""
+    if name.startswith("__") or sys._getframe(1).f_code.co_filename not in user_files or not _may_hide_a_package(top):
+        raise AttributeError(f"module {top!r} has no attribute {name!r}")
+    return getattr(placeholder_module(top), name)
 
 
 def _spec_from_file(name: str, location: Any = None, **options: Any) -> ModuleSpec | None:

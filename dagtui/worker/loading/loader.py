@@ -24,7 +24,7 @@ from dagtui.simulation.usercode.frames import user_files, user_globals
 from dagtui.simulation.usercode.watch import watch
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import collecting
-from dagtui.worker.loading import files, shaping, surroundings
+from dagtui.worker.loading import files, shaping
 from dagtui.worker.loading.errors import load_error
 from dagtui.worker.loading.importing import importer
 from dagtui.worker.loading.pardons import pardons
@@ -138,5 +138,5 @@ def _rewind(now: Instant) -> None:
 def take_over_process() -> None:
     sys.dont_write_bytecode = True
     sys.stdin = io.StringIO()
-    for part in (clock, output, environment, randomness, files, surroundings, importer, budget):
+    for part in (clock, output, environment, randomness, files, importer, budget):
         part.install()

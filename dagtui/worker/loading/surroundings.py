@@ -1,11 +1,10 @@
 """Questions about the machine that a deployment would answer differently: its programs, locales and packages."""
 
 import os
-import platform
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial, wraps
+from functools import wraps
 from types import ModuleType
 from typing import Any
 
@@ -104,8 +103,3 @@ def adapt(name: str, wanted: Sequence[str]) -> None:
             setattr(module, new, Unknown(Doubt(DoubtKind.PACKAGE, f"{name}.{new}")))
     for new in _BACKPORTED.get(name, set()).intersection(wanted).difference(vars(module)):
         setattr(module, new, getattr(world.import_module("typing_extensions"), new))
-
-
-def install() -> None:
-    # By default it runs a program to look at Python's binary, and croniter calls it as it is imported.
-    platform.architecture = partial(platform.architecture, "")
