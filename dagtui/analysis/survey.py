@@ -26,6 +26,10 @@ _MOST_EXPLAINED = 3
 
 class Survey:
     def __init__(self, bench: Bench, pipeline: Pipeline) -> None:
+        if bench.scenario.trigger_rules:  # a history has the pipeline with these changes made
+            pipeline = plan(
+                bench.simulator, pipeline, replace(windows.only_schedule(bench.scenario), last_runs=0)
+            ).pipeline
         self.bench, self.pipeline = bench, pipeline
         self.graph = Graph(pipeline)
 

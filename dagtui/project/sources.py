@@ -5,6 +5,7 @@ import warnings
 from functools import cached_property
 from pathlib import Path
 
+from dagtui.model.removals import removed_module
 from dagtui.project.texts import skim
 
 _STRING_OR_COMMENT = re.compile(r"""\"\"\".*?\"\"\"|'''.*?'''|("[^"\n]*"|'[^'\n]*')|#[^\n]*""", re.DOTALL)
@@ -63,6 +64,8 @@ class SourceFile:
             return 2, "the file uses schedule_interval"
         if module := old or new:
             return 2 if old else 3, f"the file imports {module[0]}"
+        if removed := next(filter(None, map(removed_module, self.imports)), None):
+            return 2, f"the file imports {removed}"
         return None
 
     def _gives_interval(self) -> bool:

@@ -76,6 +76,7 @@ class Node(Struct, eq=False, kw_only=True):
     fails_run_as_teardown: bool = False
     declares_skipping: bool = False  # Airflow 3 keeps an order for later only if the operator's class says so
     has_pre_execute_hook: bool = False
+    has_pushing_callback: bool = False  # callbacks are never called, so what one pushes is unknown
     fails_when_closed: bool = False  # an approval with `fail_on_reject`
     ignores_first_past: bool = False
     awaits_past_before_skipping: bool = False

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from dagtui.simulation import lacking
 from dagtui.simulation.schedule import rules as schedule_rules
 from dagtui.simulation.scheduler import trigger_rules
 
@@ -27,6 +28,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     major: int
     schedule: schedule_rules.ScheduleRules
     trigger_rules: dict[str, trigger_rules.Rule]
+    lacks: lacking.Lacking
 
     # Loading
     removed_dag_arguments: dict[str, str]  # each with its fix
@@ -37,6 +39,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     has_emptied_old_packages: bool  # airflow.operators and the like
     has_loops: bool
     empty_groups_pass_edges: bool
+    converts_dag_arguments: bool  # flags and tags, whose types are then not checked
 
     # Scheduling
     judges_in_id_order: bool  # else in the order in which the tasks were made
@@ -66,6 +69,10 @@ class Profile(Struct, frozen=True, kw_only=True):
     hooks_run_beside_methods: bool  # else the methods call them, and `post_execute` gets the result
     xcom_pull_gives_lists: bool
     xcom_keeps_nested_tuples: bool
+    xcom_takes_uuids_and_any_key: bool
+    xcom_takes_nan: bool
+    variables_must_be_text: bool
+    task_can_drop_its_retries: bool
 
 
 PROFILES = {
@@ -73,6 +80,7 @@ PROFILES = {
         major=2,
         schedule=schedule_rules.AIRFLOW_2,
         trigger_rules=trigger_rules.AIRFLOW_2,
+        lacks=lacking.AIRFLOW_2,
         removed_dag_arguments={},
         removed_task_arguments={},
         extra_dag_arguments=frozenset(
@@ -91,6 +99,7 @@ PROFILES = {
         has_emptied_old_packages=False,
         has_loops=False,
         empty_groups_pass_edges=False,
+        converts_dag_arguments=False,
         judges_in_id_order=False,
         skip_overwrites_ended_tasks=True,
         mapped_branch_skips_at_once=True,
@@ -116,11 +125,16 @@ PROFILES = {
         hooks_run_beside_methods=False,
         xcom_pull_gives_lists=False,
         xcom_keeps_nested_tuples=False,
+        xcom_takes_uuids_and_any_key=False,
+        xcom_takes_nan=True,
+        variables_must_be_text=False,
+        task_can_drop_its_retries=True,
     ),
     3: Profile(
         major=3,
         schedule=schedule_rules.AIRFLOW_3,
         trigger_rules=trigger_rules.AIRFLOW_3,
+        lacks=lacking.AIRFLOW_3,
         removed_dag_arguments={
             "schedule_interval": "use schedule",
             "timetable": "use schedule",
@@ -142,6 +156,7 @@ PROFILES = {
         has_emptied_old_packages=True,
         has_loops=True,
         empty_groups_pass_edges=True,
+        converts_dag_arguments=True,
         judges_in_id_order=True,
         skip_overwrites_ended_tasks=False,
         mapped_branch_skips_at_once=False,
@@ -167,5 +182,9 @@ PROFILES = {
         hooks_run_beside_methods=True,
         xcom_pull_gives_lists=True,
         xcom_keeps_nested_tuples=True,
+        xcom_takes_uuids_and_any_key=True,
+        xcom_takes_nan=False,
+        variables_must_be_text=True,
+        task_can_drop_its_retries=False,
     ),
 }

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from dagtui.simulation.usercode.unknown import is_unknown, shaped_by
+from dagtui.simulation.usercode.unknown import first_doubt, is_unknown, shaped_by
 from dagtui.simulation.usercode.world import world
 from dagtui.standin.scopes import scopes
 
@@ -38,6 +38,18 @@ def refuse_unknown_arguments(owner: str, names: Collection[str], fixes: dict[str
         if name in fixes:
             raise TypeError(f"Airflow {world.profile.major} has removed {owner}'s argument {name!r}: {fixes[name]}")
         raise TypeError(f"{owner} takes no argument {name!r} in Airflow {world.profile.major}")
+
+
+def refuse_wrong_types(arguments: dict[str, Any], types: dict[str, type]) -> None:
+    """Airflow 1.10 did not check them."""
+    for name in () if scopes.is_in_old_style else sorted(arguments.keys() & types.keys()):
+        value, kind = arguments[name], types[name]
+        if not (value is None or isinstance(value, kind) or first_doubt(value)):
+            raise TypeError(f"{name} has to be of the type {kind.__name__}, not {type(value).__name__}")
+
+
+def lacked(owner: str, name: str) -> AttributeError:
+    return AttributeError(f"in Airflow {world.profile.major}, {owner} has no attribute {name!r}")
 
 
 def with_default_args(init: Callable[..., None]) -> Callable[..., None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from datetime import timedelta
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from msgspec.structs import replace
@@ -63,7 +63,7 @@ def _blueprint(dag: DAG, file: PipelineFile) -> Blueprint:
     starts = [date for date in (*(task.start_date for task in dag.tasks), dag.start_date) if date]
     ends = [task.end_date for task in dag.tasks]
     end = max(filter(None, (*ends, dag.end_date))) if ends and all(ends) else dag.end_date
-    calendar = calendar_for(dag.schedule, dag.timezone, min(starts, default=None), end, dag.catchup)
+    calendar = calendar_for(dag._schedule, dag.timezone, min(starts, default=None), end, dag.catchup)
     pipeline = Pipeline(
         dag_id=dag.dag_id,
         file=file.path,
@@ -150,6 +150,7 @@ def _node(operator: BaseOperator, turn: int, *, is_mapped_over: bool) -> Node:
         fails_run_as_teardown=bool(operator.on_failure_fail_dagrun),
         declares_skipping=_declares_skipping(operator),
         has_pre_execute_hook=operator._pre_execute_hook is not None,
+        has_pushing_callback=any(map(_pushes_xcoms, operator._callbacks())),
         fails_when_closed=kind is TaskKind.GATE and _setting(operator, "fail_on_reject") is True,
         ignores_first_past=profile.ignores_first_past if ignores_first_past is None else bool(ignores_first_past),
         awaits_past_before_skipping=bool(operator.wait_for_past_depends_before_skipping),
@@ -171,6 +172,10 @@ def _kind(operator: BaseOperator) -> TaskKind:
     if kind._kind is TaskKind.LATEST_ONLY or not issubclass(kind, SkipMixin):
         return kind._kind
     return TaskKind.BRANCH if issubclass(kind, BranchMixIn) else TaskKind.GATE
+
+
+def _pushes_xcoms(callback: object) -> bool:
+    return type(callback) is FunctionType and "xcom_push" in callback.__code__.co_names
 
 
 def _setting(operator: BaseOperator, name: str) -> Any:

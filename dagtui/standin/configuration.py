@@ -127,7 +127,7 @@ EXPORTS: dict[str, dict[str, object]] = {
     "airflow.plugins_manager": {"AirflowPlugin": AirflowPlugin},
     "airflow.utils.session": {"provide_session": provide_session, "NEW_SESSION": None},
     "airflow.utils.db": {"provide_session": provide_session},
-    "airflow.utils.module_loading": {"import_string": import_string},
+    "2:airflow.utils.module_loading": {"import_string": import_string},
     "3:airflow.sdk.module_loading": {"import_string": import_string},
     "2:airflow.utils.log.secrets_masker": {"mask_secret": mask_secret},
     "3:airflow.sdk.log": {"mask_secret": mask_secret},

@@ -6,6 +6,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable, Iterable
+from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from dagtui.model.doubts import DoubtKind
@@ -16,7 +17,7 @@ from dagtui.simulation.schedule.settings import catchup_by_default
 from dagtui.simulation.usercode.frames import user_source
 from dagtui.simulation.usercode.unknown import is_unknown, shaped_by, unknown
 from dagtui.simulation.usercode.world import world
-from dagtui.standin.arguments import known_or, refuse_unknown_arguments, setting
+from dagtui.standin.arguments import known_or, lacked, refuse_unknown_arguments, refuse_wrong_types, setting
 from dagtui.standin.dates import convert_to_utc, parse, timezone_of
 from dagtui.standin.groups import TaskGroup
 from dagtui.standin.identifiers import DuplicateTaskIdFound, checked_id
@@ -33,6 +34,10 @@ _PLAIN_ARGUMENTS = (
     "max_active_tasks on_failure_callback on_success_callback owner_links render_template_as_native_obj "
     "sla_miss_callback tags template_searchpath template_undefined user_defined_filters user_defined_macros"
 ).split()
+_TYPES: dict[str, type] = {"description": str, "dag_display_name": str, "dagrun_timeout": timedelta}
+_TYPES |= dict.fromkeys(["max_active_runs", "max_active_tasks", "max_consecutive_failed_dag_runs"], int)
+_UNCONVERTED_TYPES: dict[str, type] = _TYPES | {"tags": list, "doc_md": str}
+_UNCONVERTED_TYPES |= dict.fromkeys(["catchup", "is_paused_upon_creation", "render_template_as_native_obj"], bool)
 
 
 class TaskNotFound(AirflowException):
@@ -61,6 +66,9 @@ class DAG:
         profile = world.profile
         allowed = profile.extra_dag_arguments.union(_PLAIN_ARGUMENTS)
         refuse_unknown_arguments("DAG", others.keys() - allowed, profile.removed_dag_arguments)
+        named: dict[str, Any] = {"description": description, "catchup": catchup, "max_active_runs": max_active_runs}
+        named |= {"max_consecutive_failed_dag_runs": max_consecutive_failed_dag_runs, "tags": others.get("tags") or []}
+        refuse_wrong_types(others | named, _TYPES if profile.converts_dag_arguments else _UNCONVERTED_TYPES)
         vars(self).update(dict.fromkeys(_PLAIN_ARGUMENTS) | {"tags": []} | others)
         self.dag_id: str = checked_id(dag_id, "DAG id", [dag.dag_id for dag in scopes.registered])
         self.description, self.auto_register = description, auto_register
@@ -98,10 +106,10 @@ class DAG:
         given = [each for each in (schedule, schedule_interval, timetable or NOTSET) if each is not NOTSET]
         if len(given) > 1:
             raise ValueError("give only one of schedule, schedule_interval and timetable")
-        self.schedule = self.schedule_interval = given[0] if given else world.profile.schedule.default_schedule
-        self.timetable = timetable_for(self.schedule, self.timezone)
+        self._schedule = given[0] if given else world.profile.schedule.default_schedule
+        self.timetable = timetable_for(self._schedule, self.timezone)
         has_start = self.start_date or "start_date" in self.default_args or self._has_unknown_start
-        if self.timetable.can_be_scheduled and self.catchup and not has_start and (given or self.schedule is None):
+        if self.timetable.can_be_scheduled and self.catchup and not has_start and (given or self._schedule is None):
             raise ValueError("start_date is required when catchup=True: give the DAG one, or set catchup=False")
         allowed = vars(self).get("allowed_run_types")
         if (
@@ -133,6 +141,10 @@ class DAG:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if name in world.profile.lacks.dag:
+            raise lacked("a DAG", name)
+        if name in ("schedule", "schedule_interval"):
+            return self._schedule
         if hasattr(DagQuestions, name) and (run := executing_run(self.dag_id)):
             return getattr(DagQuestions(run), name)
         return unknown(DoubtKind.UNSUPPORTED, f"dag.{name}")

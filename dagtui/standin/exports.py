@@ -1,5 +1,6 @@
 """Which of our names each `airflow` module holds. A path that starts with "2:" or "3:" is in that version only."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from dagtui.simulation.execution import signals
@@ -29,6 +30,12 @@ def _named(*things: Any) -> Names:
 
 def _unchanged(decorated: Any) -> Any:
     return decorated
+
+
+def chunks(items: list[Any], chunk_size: int) -> Iterator[list[Any]]:
+    if chunk_size <= 0:
+        raise ValueError("the size of a chunk has to be positive")
+    return (items[start : start + chunk_size] for start in range(0, len(items), chunk_size))
 
 
 class _Literal:
@@ -146,6 +153,7 @@ EXPORTS: list[dict[str, Names]] = [
         "airflow.sensors.time_sensor": _TIME_SENSORS,
         "airflow.utils.context": {"Context": dict},
         "airflow.utils.edgemodifier": _LABELS,
+        "airflow.utils.helpers": _named(chunks),
         "airflow.utils.log.logging_mixin": _named(LoggingMixin),
         "airflow.utils.state": _STATES,
         "airflow.utils.task_group": _named(TaskGroup),

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from types import ModuleType
 
+from dagtui.model.removals import removed_module
 from dagtui.simulation import macros, params
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import assets, configuration, dates, exports, timetables, variables
@@ -73,4 +74,6 @@ def refusal(module: str, name: str | None = None) -> str | None:
     forwarded = _FORWARDED_IN_3.get(package) if world.profile.has_emptied_old_packages else None
     if fix is None and forwarded is not None and inner and inner not in forwarded.split() and inner[0] != "_":
         fix = "import it from its provider, under airflow.providers"
+    if fix is None and forwarded is None and world.profile.has_emptied_old_packages and removed_module(path):
+        fix = "look for what you import from it in airflow.sdk or in a provider"
     return fix and f"Airflow {major} has no {path}: {fix}"

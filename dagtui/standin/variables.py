@@ -69,6 +69,10 @@ class _Variables:
     def set(key: str, value: Any, description: str | None = None, serialize_json: bool = False, **_: Any) -> None:
         if doubt := first_doubt(value):
             _write(key, unknown(doubt.kind, doubt.name))
+        elif not (serialize_json or isinstance(value, str | None)) and world.profile.variables_must_be_text:
+            raise ValueError(
+                f"a Variable has to be text, not {type(value).__name__}: use str(), or serialize_json=True"
+            )
         else:
             _write(key, json.dumps(value, indent=2) if serialize_json else str(value))
 

@@ -69,3 +69,8 @@ def test_a_sensor_is_checked_against_a_pipeline_outside_the_path(dagtui, pipelin
         '    ExternalTaskSensor(task_id="wait", external_dag_id="etl")\n'
     )
     assert rules(dagtui(f"check dags/waits.py {NOW} --format json")) == ["sensor-waits-forever"]
+
+
+def test_rules_see_a_trigger_rule_that_the_scenario_changes(dagtui, pipeline, folder):
+    (folder / "dagtui.toml").write_text('[[trigger-rule]]\ntask = "join"\nrule = "all_done"\n')
+    assert "join (all_done) goes on" in dagtui(f"check dags {NOW} --select hidden-failure --force left=fail").out

@@ -60,6 +60,8 @@ def test_pins(tree, name, text, pinned):
     ("source", "airflow"),
     [
         ("from airflow.operators.python_operator import PythonOperator", 2),
+        ("from airflow.utils.dag_parsing_context import get_parsing_context", 2),
+        ("from airflow.decorators import task_group\nimport airflow.sdk, airflow.utils.module_loading", 3),
         ("from airflow.contrib.hooks import (\n    ssh_hook,\n)", 2),
         ("from airflow.operators import BashOperator", 2),
         ("from airflow import sdk", 3),

@@ -8,7 +8,7 @@ IMPORTS = """
     from airflow import __version__, sdk
     from airflow.configuration import conf
     from airflow.hooks.base import BaseHook
-    from airflow.utils.module_loading import import_string
+    from airflow.sdk.module_loading import import_string
 """
 READS = {
     "json": ("Variable.get('settings', deserialize_json=True)['size']", "3"),
@@ -23,7 +23,7 @@ READS = {
 }
 COUNTER = """
     def work(var):
-        sdk.Variable.set('count', int(sdk.Variable.get('count', 0)) + 1)
+        sdk.Variable.set('count', str(int(sdk.Variable.get('count', 0)) + 1))
         print(repr(sdk.Variable.get('count')))
 """
 WORK = "PythonOperator(task_id='work', python_callable=work)"
@@ -48,7 +48,7 @@ def test_what_is_read(outcomes, name):
     assert outcomes[name].detail("work").log.splitlines()[0] == READS[name][1]
 
 
-def test_a_variable_that_a_task_sets_is_text_and_reaches_later_runs(outcomes):
+def test_a_variable_that_a_task_sets_reaches_later_runs(outcomes):
     assert [outcomes["counter"].detail("work", run).log.splitlines()[0] for run in (0, 1)] == ["'1'", "'2'"]
 
 

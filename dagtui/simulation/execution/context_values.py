@@ -81,7 +81,7 @@ class _PartlyUnknown(dict[str, Any]):
 
 
 def _params(ti: TaskInstance) -> dict[str, Any]:
-    params = ti._job.params(ti._run.conf)
+    params = ti._job.params(ti._run.conf, ti._mapped_params)
     return _PartlyUnknown(params) if params and first_doubt(params) else params
 
 
@@ -139,7 +139,7 @@ TASK_VALUES: dict[str, Callable[[TaskInstance], Any]] = {
     "ti": lambda ti: ti,
     "task_instance": lambda ti: ti,
     "task": lambda ti: ti.task,
-    "dag_run": lambda ti: ti.get_dagrun(),
+    "dag_run": lambda ti: ti._dag_run(),
     "params": _params,
     "inlets": lambda ti: ti.task.inlets,
     "outlets": lambda ti: ti.task.outlets,

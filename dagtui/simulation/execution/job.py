@@ -23,6 +23,7 @@ from dagtui.simulation.execution.signals import (
 )
 from dagtui.simulation.execution.task_instance import TaskInstance
 from dagtui.simulation.execution.xcoms import ANY_KEY, RETURN_KEY, UNKNOWN
+from dagtui.simulation.params import ParamsDict
 from dagtui.simulation.scheduler.requests import ASSUMED, RUN_TIMED_OUT, SUCCEEDED, WAITS, Result
 from dagtui.simulation.usercode.clock import DeadlinePassed, clock
 from dagtui.simulation.usercode.footprint import Footprint
@@ -62,8 +63,12 @@ class Job:
         self._overruns: list[int] = []
         self._first_timeout = math.inf  # the index of a run
 
-    def params(self, conf: dict[str, Any]) -> dict[str, Any]:
-        return self._runner.params(self.operator.params, conf)
+    def params(self, conf: dict[str, Any], mapped: dict[str, Any] | None = None) -> dict[str, Any]:
+        """`mapped` are those that an expansion gives one instance."""
+        own = self.operator.params
+        return self._runner.params(
+            ParamsDict({key: own.get_param(key) for key in own} | mapped) if mapped else own, conf
+        )
 
     def instances(self, run: LiveRun) -> list[TaskInstance]:
         """As another task sees them."""
@@ -81,6 +86,8 @@ class Job:
         if run.waits and (wait := run.waits.get((self.row, index))):
             ti._wait, ti.try_number = wait, wait.try_number
             run.xcoms.get(self.task_id, {}).pop(index, None)
+        if self.node.has_pushing_callback:
+            ti.xcom_push(ANY_KEY, UNKNOWN)
         return run.trace.follow(ti) if run.trace else self.attempt(ti)
 
     def attempt(self, ti: TaskInstance) -> Result:

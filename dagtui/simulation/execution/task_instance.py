@@ -25,10 +25,6 @@ if TYPE_CHECKING:
     from dagtui.simulation.execution.live_run import LiveRun
     from dagtui.simulation.execution.waits import Wait
 
-_GONE_IN_3 = frozenset(
-    "execution_date logical_date dag_run previous_ti previous_ti_success current_state duration operator".split()
-)
-
 
 class TaskInstance:
     executing: ClassVar[list[Any]] = [None]  # the context of the try under way
@@ -43,6 +39,7 @@ class TaskInstance:
     _doubts: tuple[Doubt, ...] = ()
     _error: BaseException | None = None
     _awaits: AwaitedRun | None = None
+    _mapped_params: dict[str, Any] | None = None
 
     def __init__(self, run: LiveRun, job: Job, map_index: int) -> None:
         self._run: LiveRun = run
@@ -53,8 +50,10 @@ class TaskInstance:
         self.task_id: str = job.task_id
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or (name in _GONE_IN_3 and not self._run.runner.profile.tasks_see_database):
-            raise AttributeError(f"'RuntimeTaskInstance' object has no attribute {name!r}")
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in (profile := self._run.runner.profile).lacks.task_instance:
+            raise AttributeError(f"in Airflow {profile.major}, a task instance has no attribute {name!r}")
         if name in _FIELDS:
             return _FIELDS[name](self)
         return unknown(DoubtKind.UNSUPPORTED, f"ti.{name}")
@@ -90,7 +89,7 @@ class TaskInstance:
         pull = pull_lists if runner.profile.xcom_pull_gives_lists else pull_lazily
         return pull(self, task_ids, key, include_prior_dates, map_indexes, default)
 
-    def set_state(self, state: str | None, session: object = None) -> Any:
+    def _set_state(self, state: str | None, session: object = None) -> Any:
         """Of a task's hand-made changes, only skipping another task of its own run is simulated."""
         executing = self.executing[0]._ti
         if state != State.SKIPPED or self is executing or self._run is not executing._run or self.map_index >= 0:
@@ -98,7 +97,7 @@ class TaskInstance:
         executing._order = executing._order_with({self.task_id})
         return True
 
-    def get_dagrun(self, session: object = None) -> DagRun:
+    def _dag_run(self, session: object = None) -> DagRun:
         return DagRun(self._run)
 
     def get_previous_dagrun(self, state: str | None = None, session: object = None) -> DagRun | None:
@@ -114,7 +113,7 @@ class TaskInstance:
         runs = map(self._run.earlier, self._run.runner.ledger.earlier(self._run.index))
         return next((ti for run in runs for ti in self._job.instances(run) if not state or ti.state == state), None)
 
-    def get_previous_execution_date(self, state: str | None = None, session: object = None) -> Any:
+    def _previous_date(self, state: str | None = None, session: object = None) -> Any:
         return (previous := self.get_previous_ti(state)) and previous.get_template_context()["logical_date"]
 
     def get_task_states(self, dag_id: str, task_ids: list[str] | None = None, **filters: Any) -> Any:
@@ -128,6 +127,24 @@ class TaskInstance:
         context = Context()
         context._ti = self
         return context
+
+    def render_templates(self, context: Context | None = None, jinja_env: object = None) -> Any:
+        self.task.render_template_fields(context or self.get_template_context())
+        return self.task
+
+    def _exported(self, name: str) -> str | None:
+        """The environment variable `AIRFLOW_CTX_` + name, which Airflow sets for a task."""
+        date = self._dag_run().logical_date
+        date_name = "EXECUTION_DATE" if "execution_date" in self._job.context_keys else "LOGICAL_DATE"
+        values = {
+            "DAG_ID": self.dag_id,
+            "TASK_ID": self.task_id,
+            "DAG_RUN_ID": self.run_id,
+            "DAG_OWNER": self.task.owner,
+        }
+        values |= {"TRY_NUMBER": self.try_number, date_name: date and date.isoformat(), "DAG_EMAIL": self.task.email}
+        value = values.get(name)
+        return ",".join(value) if isinstance(value, list) else str(value) if value else None
 
     def _order_with(self, task_ids: set[str]) -> Skip:
         return self._job.choices.skip(task_ids.union(self._order.targets if self._order else ()))
@@ -149,13 +166,16 @@ _FIELDS: dict[str, Callable[[TaskInstance], Any]] = {
     "run_id": lambda ti: run_id(ti._run),
     "state": _state,
     "current_state": lambda ti: lambda session=None: ti.state,
-    "max_tries": lambda ti: ti.task.retries,
+    "set_state": lambda ti: ti._set_state,
+    "get_dagrun": lambda ti: ti._dag_run,
+    "get_previous_execution_date": lambda ti: ti._previous_date,
+    "max_tries": lambda ti: ti._job.node.task.retries,
     "is_mapped": lambda ti: ti._job.node.own_expansion is not None,
     "operator": lambda ti: ti._job.node.task.operator,
     "start_date": lambda ti: to_datetime(ti._run.started if ti._state else clock.now),
-    "dag_run": lambda ti: ti.get_dagrun(),
-    "execution_date": lambda ti: ti.get_dagrun().logical_date,
-    "logical_date": lambda ti: ti.get_dagrun().logical_date,
+    "dag_run": lambda ti: ti._dag_run(),
+    "execution_date": lambda ti: ti._dag_run().logical_date,
+    "logical_date": lambda ti: ti._dag_run().logical_date,
     "previous_ti": lambda ti: ti.get_previous_ti(),
     "previous_ti_success": lambda ti: ti.get_previous_ti("success"),
     "test_mode": lambda _: False,

@@ -43,7 +43,8 @@ def retry(ti: TaskInstance, error: BaseException) -> Result | None:
         if action == "reschedule" and _may_reschedule(ti._wait, decision.max_reschedules, decision.reschedule_timeout):
             return reschedule(ti, clock.now + to_span(task.retry_delay if delay is None else delay))
         delay = delay if action == "retry" else None
-    if ti.try_number > (task.retries or 0):
+    can_drop = ti._run.runner.profile.task_can_drop_its_retries
+    if ti.try_number > ((ti.max_tries if task.retries else 0) if can_drop else ti._job.node.task.retries):
         return None
     until = clock.now + (_retry_delay(ti) if delay is None else to_span(delay))
     return _wait(ti, Wait(until, ti.try_number + 1, first_rescheduled=ti._wait.first_rescheduled if ti._wait else None))

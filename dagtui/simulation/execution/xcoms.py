@@ -1,11 +1,13 @@
 """XCom values: what survives Airflow's JSON round trip, and how they are stored for one run."""
 
 import dataclasses
+import math
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 from enum import Enum
 from typing import Any, TypeAlias
+from uuid import UUID
 
 from dagtui.model.doubts import DoubtKind
 from dagtui.simulation.usercode.unknown import is_unknown, unknown
@@ -21,7 +23,7 @@ MISSING: Any = object()
 XComs: TypeAlias = dict[str, dict[int, dict[str, Any]]]
 """Values by task id, map index and key."""
 
-SCALARS = frozenset([str, int, float, bool, type(None)])
+SCALARS = frozenset([str, int, bool, type(None)])
 _JSON_KEYS = {True: "true", False: "false", None: "null"}
 
 
@@ -29,6 +31,8 @@ def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
     """A copy of the value as another task would get it. Raises TypeError for what Airflow cannot store."""
     if type(value) in SCALARS or is_unknown(value):
         return value
+    if isinstance(value, float) and not (math.isfinite(value) or world.profile.xcom_takes_nan):
+        raise ValueError(f"{value} is not JSON, so it cannot be an XCom")
     if keeps_tuples is None:
         keeps_tuples = isinstance(value, tuple) or world.profile.xcom_keeps_nested_tuples
     if isinstance(value, dict):
@@ -53,6 +57,9 @@ def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
 
 
 def _carried_key(key: object) -> str:
+    is_plain = isinstance(key, str | int | float | None) or is_unknown(key)
+    if not (is_plain or world.profile.xcom_takes_uuids_and_any_key or _pickles()):
+        raise TypeError(f"a key of the type {type(key).__name__} is not JSON serializable, so it cannot be in an XCom")
     return key if isinstance(key, str) else _JSON_KEYS[key] if key is None or isinstance(key, bool) else str(key)
 
 
@@ -61,9 +68,14 @@ def _describes_itself(value: object) -> bool:
     return (
         dataclasses.is_dataclass(value)
         or any(hasattr(value, name) for name in ("serialize", "__attrs_attrs__", "model_dump"))
-        or type(value).__module__.partition(".")[0] in ("numpy", "pandas", "uuid", "dagtui")
-        or world.config.get("core.enable_xcom_pickling", "").lower() == "true"
+        or type(value).__module__.partition(".")[0] in ("numpy", "pandas", "dagtui")
+        or (isinstance(value, UUID) and world.profile.xcom_takes_uuids_and_any_key)
+        or _pickles()
     )
+
+
+def _pickles() -> bool:
+    return world.config.get("core.enable_xcom_pickling", "").lower() == "true"
 
 
 def stored_value(pushed: dict[str, Any], key: str | None) -> Any:

@@ -17,6 +17,7 @@ else:
     _Environ = os._Environ
 
 _GO_BETWEENS = {"getenv", "setdefault", "expandvars"}
+_OF_THE_TASK = "AIRFLOW_CTX_"
 
 
 class _Journal:
@@ -84,6 +85,8 @@ def _read(key: Any, if_unset: InputStatus) -> Any:
         elif key not in _journal.for_task:
             world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.SUPPLIED, value)
         return value
+    if key.startswith(_OF_THE_TASK) and (value := _of_the_task(key.removeprefix(_OF_THE_TASK))):
+        return value
     if key == "AIRFLOW_HOME":
         world.note_input(DoubtKind.ENVIRONMENT, key, InputStatus.DEFAULT, world.airflow_home)
         return world.airflow_home
@@ -96,6 +99,13 @@ def _read(key: Any, if_unset: InputStatus) -> Any:
     if watch.instance is not None:
         watch.note(Doubt(DoubtKind.ENVIRONMENT, key, user_source()))
     return None
+
+
+def _of_the_task(name: str) -> str | None:
+    from dagtui.simulation.execution.task_instance import TaskInstance
+
+    context = TaskInstance.executing[0]
+    return None if context is None else context._ti._exported(name)
 
 
 class _WatchedEnviron(_Environ):

@@ -21,6 +21,7 @@ from dagtui.standin.arguments import (
     as_timedelta,
     known_or,
     refuse_unknown_arguments,
+    refuse_wrong_types,
     setting,
     with_default_args,
 )
@@ -28,6 +29,7 @@ from dagtui.standin.dag import DAG, known_mapping
 from dagtui.standin.dates import convert_to_utc
 from dagtui.standin.identifiers import checked_id
 from dagtui.standin.logs import LoggingMixin
+from dagtui.standin.operators.helpers import Helpers
 from dagtui.standin.operators.placed import PlacedTask
 from dagtui.standin.scopes import scopes
 from dagtui.standin.setups import SetupScope
@@ -55,10 +57,14 @@ _KEPT_ARGUMENTS = frozenset(
     "run_as_user sla task_display_name weight_rule".split()
 )
 BASE_ARGUMENTS = _DECIDING_ARGUMENTS | _TIMING_ARGUMENTS | _KEPT_ARGUMENTS
+_FLAGS = "depends_on_past do_xcom_push email_on_failure email_on_retry multiple_outputs wait_for_downstream".split()
+_NUMBERS = "max_active_tis_per_dag max_active_tis_per_dagrun pool_slots priority_weight".split()
+_TEXTS = "doc doc_md map_index_template pool queue run_as_user task_display_name".split()
+_TYPES: dict[str, type] = dict.fromkeys(_FLAGS, bool) | dict.fromkeys(_NUMBERS, int) | dict.fromkeys(_TEXTS, str)
 _OLD_RULE_NAMES = {"dummy": "always", "none_failed_or_skipped": "none_failed_min_one_success"}
 
 
-class BaseOperator(LoggingMixin, PlacedTask):
+class BaseOperator(LoggingMixin, PlacedTask, Helpers):
     template_fields: Sequence[str] = ()
     template_ext: Sequence[str] = ()
     template_fields_renderers: ClassVar[dict[str, str]] = {}
@@ -81,7 +87,8 @@ class BaseOperator(LoggingMixin, PlacedTask):
     ignore_first_depends_on_past = render_template_as_native_obj = None
     max_active_tis_per_dag = max_active_tis_per_dagrun = task_concurrency = None
     on_execute_callback = on_success_callback = on_failure_callback = on_retry_callback = on_skipped_callback = None
-    doc = doc_md = email = executor_config = run_as_user = sla = None
+    doc = doc_md = doc_json = doc_rst = doc_yaml = email = executor = executor_config = run_as_user = sla = None
+    email_on_failure = email_on_retry = True
 
     _kind: TaskKind = TaskKind.PYTHON
     _expansion: Expansion | None = None
@@ -127,6 +134,7 @@ class BaseOperator(LoggingMixin, PlacedTask):
         return next(map(source_of, frames), None)
 
     def _configure(self, arguments: dict[str, Any]) -> None:
+        refuse_wrong_types(arguments, _TYPES)
         self.retries = setting("core.default_task_retries", 0)
         self.retry_delay = timedelta(seconds=setting("core.default_task_retry_delay", 300))
         for name, value in arguments.items():
@@ -142,6 +150,8 @@ class BaseOperator(LoggingMixin, PlacedTask):
         self.max_retry_delay = as_timedelta(self.max_retry_delay)
         self.depends_on_past = self.depends_on_past or self.wait_for_downstream
         checked_rule(self.trigger_rule)
+        if type(self.pool_slots) is int and self.pool_slots < 1 and not first_doubt(self.pool_slots):
+            raise ValueError("pool_slots has to be 1 or more")
         if not isinstance(self.execution_timeout, timedelta | None):
             raise ValueError(f"execution_timeout has to be a timedelta, not {type(self.execution_timeout).__name__}")
 
@@ -201,13 +211,8 @@ class BaseOperator(LoggingMixin, PlacedTask):
     def defer(self, *, trigger: Any, method_name: str, kwargs: Any = None, timeout: Any = None) -> NoReturn:
         raise TaskDeferred(trigger=trigger, method_name=method_name, kwargs=kwargs, timeout=timeout)
 
-    @staticmethod
-    def xcom_push(context: Any, key: str, value: Any, execution_date: object = None) -> None:
-        context["ti"].xcom_push(key, value)
-
-    @staticmethod
-    def xcom_pull(context: Any, *args: Any, **kwargs: Any) -> Any:
-        return context["ti"].xcom_pull(*args, **kwargs)
+    def get_template_env(self, dag: object = None) -> Any:
+        return performing.renderer_of(self).environment
 
     def render_template(self, content: Any, context: Any, jinja_env: Any = None, seen_oids: Any = None) -> Any:
         return performing.render(self, content, context)
@@ -224,6 +229,10 @@ class BaseOperator(LoggingMixin, PlacedTask):
 
     def _rendered(self, context: Any) -> Any:
         return performing.rendered(self, self.template_fields, context)
+
+    def _callbacks(self) -> list[object]:
+        given = (self.on_execute_callback, self.on_success_callback, self.on_failure_callback, self.on_retry_callback)
+        return [callback for each in given for callback in as_list(each)]
 
     def _reach(self) -> Iterable[object]:
         return [self if self._is_users_class else self._given_values(), self._pre_execute_hook, self._post_execute_hook]

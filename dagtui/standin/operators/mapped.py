@@ -7,6 +7,7 @@ from typing import Any
 
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import performing
+from dagtui.standin.dag import known_mapping
 from dagtui.standin.expansions import Expansion
 from dagtui.standin.operators.base import BASE_ARGUMENTS, BaseOperator
 from dagtui.standin.operators.external import ExternalOperator
@@ -68,6 +69,9 @@ class MappedOperator(BaseOperator):
 
     def _rendered(self, context: Any) -> Any:
         arguments = self._expansion.arguments(context)
+        if "params" in arguments:
+            context._ti._mapped_params = known_mapping(arguments["params"])
+            context.pop("params", None)
         task = context["ti"].task = self._instance(arguments)
         pulled = {name for name in arguments if not self._expansion.is_literal(name)}
         performing.render_fields(task, [field for field in task.template_fields if field not in pulled], context)

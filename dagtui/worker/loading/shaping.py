@@ -75,7 +75,10 @@ def _shaping_parts(tree: Tree) -> Iterator[ast.AST]:
     building = _building_nodes(tree)
     for node in tree.nodes:
         if isinstance(node, ast.keyword):
-            if node.arg in _SHAPING_KEYWORDS and last_name(tree.parents[node]).endswith((*_BUILDERS, "dag")):
+            is_chosen_id = node.arg in ("task_id", "dag_id") and isinstance(node.value, ast.IfExp)
+            if (node.arg in _SHAPING_KEYWORDS or is_chosen_id) and last_name(tree.parents[node]).endswith(
+                (*_BUILDERS, "dag")
+            ):
                 yield node.value
         elif isinstance(node, ast.comprehension):
             yield from (node.iter, *node.ifs) if tree.parents[node] in building else ()

@@ -85,6 +85,7 @@ PARTIAL = {
     "count": {"body": "for n in range(int(Variable.get('v'))):\n    EmptyOperator(task_id=f'load_{n}')"},
     "condition": {"top": "ON = Variable.get('v') == 'a'", "body": "if ON:\n    EmptyOperator(task_id='extra')"},
     "schedule": {"arguments": "schedule=Variable.get('v')"},
+    "chosen_id": {"body": "EmptyOperator(task_id='a' if Variable.get('v') == 'a' else 'b')"},
     "chosen_schedule": {"arguments": "schedule='@daily' if Variable.get('v') == 'prod' else None"},
 }
 PROVIDERS = """

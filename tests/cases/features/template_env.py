@@ -1,0 +1,7 @@
+# case: now=2026-02-05T12:00:00+00:00 airflow=2,3
+from datetime import datetime
+from airflow import DAG
+from airflow.operators.python import PythonOperator
+
+with DAG("template_env", start_date=datetime(2026, 2, 4), schedule="@daily", catchup=False):
+    PythonOperator(task_id="t", python_callable=lambda **c: c["task"].get_template_env().from_string("{{ ds }}").render(**c))
