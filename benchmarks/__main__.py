@@ -36,9 +36,8 @@ parser.add_argument("--folders", nargs="+", default=[], type=Path, help="time th
 arguments = parser.parse_args()
 compileall.compile_dir(ROOT / "dagtui", quiet=1)  # as an installer does, and as the peers are
 if arguments.folders:
-    print(folders.HEADING)
-    for project in arguments.folders:
-        print(folders.time_commands(project), flush=True)
+    for line in folders.tables(arguments.folders):
+        print(line, flush=True)
     raise SystemExit
 missed = False
 print(HEADING)

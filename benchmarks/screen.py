@@ -89,9 +89,12 @@ class Terminal:
         while select.select([self._fd], [], [], quiet)[0]:
             self.wait_for(lambda _: True, 0)
 
+    def type(self, keys: str) -> None:
+        os.write(self._fd, keys.encode())
+
     def press(self, keys: str, expected: str) -> float:
         started = time.perf_counter()
-        os.write(self._fd, keys.encode())
+        self.type(keys)
         return self.wait_for(lambda terminal: terminal.shows(expected), started)
 
     def is_painted(self) -> bool:

@@ -5,7 +5,8 @@ A case file holds one DAG whose id is the file's stem, and a comment line such a
     # case: now=2026-02-05T12:00:00+00:00 airflow=2,3 from=2026-02-01T00:00:00+00:00 manual=1
 
 `now`, `from`, `until`, `manual=1`, `manual-date`, `conf`, `param`, `var` and `backfill=FROM,TO` mean what the
-`dagtui run` options of the same names mean. `param` and `var` may repeat. No value holds a space.
+`dagtui run` options of the same names mean. `param` and `var` may repeat, and `conf` needs
+`manual=1`. No value holds a space.
 `dag=ID` names the DAG where it differs from the stem.
 """
 
