@@ -47,7 +47,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     mapped_branch_skips_at_once: bool
     skips_reach_every_instance: bool  # of a mapped child, and of later tasks in a decider's mapped group
     expanded_early_rules_see_whole_group: bool
-    expands_before_min_one_success: bool
+    expands_before_min_one_success: bool  # else that rule skips the task first, and it expands all the same
     later_skips_need_declaring: bool
     skips_empty_literals_at_once: bool
     teardown_awaits_its_scope: bool
@@ -71,8 +71,11 @@ class Profile(Struct, frozen=True, kw_only=True):
     xcom_keeps_nested_tuples: bool
     xcom_takes_uuids_and_any_key: bool
     xcom_takes_nan: bool
+    xcom_rounds_decimals: bool  # by way of a float
+    mapped_functions_get_all_default_args: bool
     variables_must_be_text: bool
     task_can_drop_its_retries: bool
+    retry_clears_xcoms_at_once: bool  # else when the next try starts
 
 
 PROFILES = {
@@ -127,8 +130,11 @@ PROFILES = {
         xcom_keeps_nested_tuples=False,
         xcom_takes_uuids_and_any_key=False,
         xcom_takes_nan=True,
+        xcom_rounds_decimals=True,
+        mapped_functions_get_all_default_args=True,
         variables_must_be_text=False,
         task_can_drop_its_retries=True,
+        retry_clears_xcoms_at_once=False,
     ),
     3: Profile(
         major=3,
@@ -184,7 +190,10 @@ PROFILES = {
         xcom_keeps_nested_tuples=True,
         xcom_takes_uuids_and_any_key=True,
         xcom_takes_nan=False,
+        xcom_rounds_decimals=False,
+        mapped_functions_get_all_default_args=False,
         variables_must_be_text=True,
         task_can_drop_its_retries=False,
+        retry_clears_xcoms_at_once=True,
     ),
 }

@@ -41,6 +41,9 @@ class Callee:
         return None if read is None else list(dict.fromkeys(named + read))
 
     def call(self, args: Sequence[Any], context: Any) -> Any:
+        return self.call_with(args, self.keywords(args, context))
+
+    def keywords(self, args: Sequence[Any], context: Any) -> dict[str, Any]:
         keys = self._keys
         if keys is not None and type(context) is Context:
             kwargs = context.only(keys)
@@ -48,6 +51,9 @@ class Callee:
             kwargs = {key: context[key] for key in (context if keys is None else keys) if key in context}
         if args and (clashes := [name for name in self._positional_names[: len(args)] if name in kwargs]):
             raise ValueError(f"{clashes[0]!r} is a context key, so it cannot take a positional argument: rename it")
+        return kwargs
+
+    def call_with(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         result = self.function(*args, **kwargs)
         return _finished(result) if type(result) in _UNFINISHED else result
 

@@ -88,9 +88,9 @@ class _Queries:
         instances = [] if row is None else self._run.runner.jobs[row].instances(self._run)
         return next((ti for ti in instances if ti.map_index == map_index), None)
 
-    def get_previous_dagrun(self, *args: Any, state: str | None = None, session: object = None) -> DagRun | None:
-        state = next((arg for arg in args if isinstance(arg, str)), state)
-        return previous_run(self._run, state)
+    @staticmethod
+    def get_previous_dagrun(dag_run: DagRun, state: str | None = None, session: object = None) -> DagRun | None:
+        return previous_run(dag_run._run, state)
 
     def get_previous_scheduled_dagrun(self, *args: object, session: object = None) -> DagRun | None:
         return previous_run(self._run, skip_manual=True)

@@ -43,9 +43,13 @@ def retry(ti: TaskInstance, error: BaseException) -> Result | None:
         if action == "reschedule" and _may_reschedule(ti._wait, decision.max_reschedules, decision.reschedule_timeout):
             return reschedule(ti, clock.now + to_span(task.retry_delay if delay is None else delay))
         delay = delay if action == "retry" else None
-    can_drop = ti._run.runner.profile.task_can_drop_its_retries
-    if ti.try_number > ((ti.max_tries if task.retries else 0) if can_drop else ti._job.node.task.retries):
+    profile, retries = ti._run.runner.profile, ti._job.node.task.retries
+    if profile.task_can_drop_its_retries:
+        retries = ti.max_tries if task.retries else 0
+    if ti.try_number > retries:
         return None
+    if profile.retry_clears_xcoms_at_once:
+        ti._run.xcoms.get(ti.task_id, {}).pop(ti.map_index, None)
     until = clock.now + (_retry_delay(ti) if delay is None else to_span(delay))
     return _wait(ti, Wait(until, ti.try_number + 1, first_rescheduled=ti._wait.first_rescheduled if ti._wait else None))
 

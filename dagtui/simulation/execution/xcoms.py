@@ -2,14 +2,17 @@
 
 import dataclasses
 import math
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta, tzinfo
 from decimal import Decimal
 from enum import Enum
+from fnmatch import fnmatch
 from typing import Any, TypeAlias
 from uuid import UUID
 
 from dagtui.model.doubts import DoubtKind
+from dagtui.simulation.usercode.reach import is_users
 from dagtui.simulation.usercode.unknown import is_unknown, unknown
 from dagtui.simulation.usercode.world import world
 
@@ -27,8 +30,8 @@ SCALARS = frozenset([str, int, bool, type(None)])
 _JSON_KEYS = {True: "true", False: "false", None: "null"}
 
 
-def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
-    """A copy of the value as another task would get it. Raises TypeError for what Airflow cannot store."""
+def carried(value: Any, keeps_tuples: bool | None = None, reading: bool = False) -> Any:
+    """A copy of the value as another task would get it. Raises what Airflow would, as it stores or reads it."""
     if type(value) in SCALARS or is_unknown(value):
         return value
     if isinstance(value, float) and not (math.isfinite(value) or world.profile.xcom_takes_nan):
@@ -39,11 +42,11 @@ def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
         return {
             key if type(key) is str else _carried_key(key): item
             if type(item) in SCALARS
-            else carried(item, keeps_tuples)
+            else carried(item, keeps_tuples, reading)
             for key, item in value.items()
         }
     if isinstance(value, list | tuple | set | frozenset | LazyXComs):
-        items = [item if type(item) in SCALARS else carried(item, keeps_tuples) for item in value]
+        items = [item if type(item) in SCALARS else carried(item, keeps_tuples, reading) for item in value]
         if isinstance(value, tuple):
             return tuple(items) if keeps_tuples else items
         return type(value)(items) if isinstance(value, set | frozenset) else items
@@ -51,7 +54,14 @@ def carried(value: Any, keeps_tuples: bool | None = None) -> Any:
         return carried(value.__wrapped__)
     if isinstance(value, Enum):
         return value.value
-    if isinstance(value, str | int | float | date | timedelta | tzinfo | Decimal) or _describes_itself(value):
+    if isinstance(value, Decimal) and world.profile.xcom_rounds_decimals and not _pickles():
+        exponent = value.as_tuple().exponent
+        return Decimal(int(value) if isinstance(exponent, int) and exponent >= 0 else str(float(value)))
+    if isinstance(value, str | int | float | date | timedelta | tzinfo | Decimal):
+        return value
+    if _describes_itself(value):
+        if reading and is_users(type(value)) and not _pickles():
+            _check_allowed(f"{type(value).__module__}.{type(value).__qualname__}")
         return value
     raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable, so it cannot be an XCom")
 
@@ -74,6 +84,13 @@ def _describes_itself(value: object) -> bool:
     )
 
 
+def _check_allowed(name: str) -> None:
+    setting = "core.allowed_deserialization_classes"
+    globs, patterns = (world.config.get(key, "").split() for key in (setting, f"{setting}_regexp"))
+    if not (any(fnmatch(name, each) for each in globs) or any(re.match(each, name) for each in patterns)):
+        raise ImportError(f"{name} cannot be read from an XCom unless {setting} names it: pass a dict, or set that")
+
+
 def _pickles() -> bool:
     return world.config.get("core.enable_xcom_pickling", "").lower() == "true"
 
@@ -89,7 +106,7 @@ def handed_over(value: Any, task_id: str) -> Any:
     """A stored value as its reader gets it."""
     if type(value) in SCALARS:
         return value
-    return unknown(DoubtKind.UPSTREAM, task_id) if value is UNKNOWN else carried(value)
+    return unknown(DoubtKind.UPSTREAM, task_id) if value is UNKNOWN else carried(value, reading=True)
 
 
 class LazyXComs(Sequence[Any]):

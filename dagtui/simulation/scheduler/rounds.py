@@ -10,7 +10,7 @@ from dagtui.simulation.blueprint import Blueprint
 from dagtui.simulation.scheduler.board import Board, Slot
 from dagtui.simulation.scheduler.judge import BROKEN, Judge
 from dagtui.simulation.scheduler.requests import ASSUMED, Execute, Length, Measure, Request, Result, Resume, Skip
-from dagtui.simulation.scheduler.trigger_rules import START, WAIT
+from dagtui.simulation.scheduler.trigger_rules import SKIP, START, WAIT
 
 T = TypeVar("T")
 Asking: TypeAlias = Generator[Request, Any, T]
@@ -84,6 +84,10 @@ class Rounds:
             verdict, cause, because = self.judge.rule_on(slot, length)
             if verdict is WAIT:
                 slot.cause, slot.because = cause, because or []
+            elif verdict is SKIP and length and self._expands_though_skipped(slot, cause):
+                self._expand(slot, (yield from self._measure(row)))
+                for instance in board.slots[row].values():
+                    board.end(instance, State.SKIPPED, cause, because)
             elif verdict is not START:
                 board.end(slot, State(verdict.value), cause, because)
             elif slot.index < 0 and node.task.mapped:
@@ -92,6 +96,12 @@ class Rounds:
                 slot.started = True
                 ready.append(slot)
         return ready
+
+    def _expands_though_skipped(self, slot: Slot, cause: Cause | None) -> bool:
+        node = self.graph.nodes[slot.row]
+        by_that_rule = cause is Cause.TRIGGER_RULE and node.task.trigger_rule == "none_failed_min_one_success"
+        is_unexpanded = slot.index < 0 and bool(node.group_expansions)
+        return by_that_rule and is_unexpanded and not self.profile.expands_before_min_one_success
 
     def _measure(self, row: int) -> Asking[Length]:
         sources = (slot for source in self.graph.mapping_sources[row] for slot in self.board.slots[source].values())

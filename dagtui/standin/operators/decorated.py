@@ -8,12 +8,13 @@ from typing import Any
 
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.pipeline import TaskKind
+from dagtui.simulation.execution.signals import AirflowException
 from dagtui.simulation.usercode.unknown import is_unknown, unknown
 from dagtui.simulation.usercode.world import world
 from dagtui.standin import performing
 from dagtui.standin.identifiers import unique_id
 from dagtui.standin.operators import deciders, python
-from dagtui.standin.operators.base import BaseOperator
+from dagtui.standin.operators.base import BASE_ARGUMENTS, BaseOperator
 from dagtui.standin.operators.external import BashOperator, ExternalBranch, ExternalOperator
 from dagtui.standin.operators.sensors import PythonSensor
 
@@ -49,9 +50,11 @@ class DecoratedOperator(BaseOperator):
     def _performer(self) -> Callable[[Any], Any] | None:
         if (perform := super()._performer()) is None or (expansion := self._expansion) is None:
             return perform
-        fields = performing.changing_fields(self)
+        fields, strays = performing.changing_fields(self), self._stray_default_args()
 
         def perform_instance(context: Any) -> None:
+            if strays:
+                raise AirflowException(f"a mapped @task is given all default_args, and takes no {strays[0]!r}")
             task = performing.rendered(self, fields, context)
             task.op_kwargs = task.op_kwargs | {
                 name: performing.render(task, value, context) if expansion.is_literal(name) else value
@@ -60,6 +63,13 @@ class DecoratedOperator(BaseOperator):
             performing.perform(task, context)
 
         return perform_instance
+
+    def _stray_default_args(self) -> list[str]:
+        if not (world.profile.mapped_functions_get_all_default_args and isinstance(self, python.PythonOperator)):
+            return []
+        inits = (vars(kind)["__init__"] for kind in type(self).__mro__[:-1] if "__init__" in vars(kind))
+        taken = {name for init in inits for name in inspect.signature(init).parameters}
+        return sorted(self._default_args.keys() - taken - BASE_ARGUMENTS - world.profile.extra_task_arguments)
 
     def _reach(self) -> Iterable[object]:
         return [*super()._reach(), self._expansion and self._expansion.lists]

@@ -58,11 +58,15 @@ class PythonOperator(BaseOperator):
         op_kwargs = self.op_kwargs
         context.update(op_kwargs if type(op_kwargs) is dict else needed(op_kwargs))
         context["templates_dict"] = self.templates_dict
-        return self.execute_callable() if self._is_users_class else self._callee.call(self.op_args, context)
+        kwargs = self._callee.keywords(self.op_args, context)
+        if not self._is_users_class:
+            return self._callee.call_with(self.op_args, kwargs)
+        self.op_kwargs = kwargs
+        return self.execute_callable()
 
     def execute_callable(self) -> Any:
         """Here for subclasses, which wrap it."""
-        return self._callee.call(self.op_args, get_current_context())
+        return self._callee.call_with(self.op_args, self.op_kwargs)
 
     def _reach(self) -> Iterable[object]:
         return [self.python_callable, *super()._reach()]

@@ -59,7 +59,8 @@ def mapped_chain(node: Node) -> str:
 
 
 def mapped_group(node: Node) -> str:
-    rule = node.rng.choice(("all_success", "all_success", "all_done", "none_failed", "one_failed", "one_success"))
+    tolerant = ("all_done", "none_failed", "none_failed_min_one_success", "one_failed", "one_success")
+    rule = node.rng.choice(("all_success", "all_success", *tolerant))
     body = [
         "first = task(task_id='first')(act)(step)",
         f"second = task(task_id='second', trigger_rule={rule!r})(judge)(first)",
