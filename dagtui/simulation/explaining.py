@@ -9,7 +9,8 @@ from dagtui.model.instant import to_iso
 from dagtui.model.reasons import Cause, Reason, RunDetail, TaskDetail
 from dagtui.model.states import Cell, State
 from dagtui.simulation.execution.choices import WrongBranch
-from dagtui.simulation.execution.context_values import RUN_VALUES, run_id
+from dagtui.simulation.execution.context_values import RUN_VALUES
+from dagtui.simulation.execution.live_run import run_id
 from dagtui.simulation.execution.runner import Runner
 from dagtui.simulation.execution.signals import AirflowSkipException
 from dagtui.simulation.execution.task_instance import TaskInstance

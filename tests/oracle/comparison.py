@@ -32,7 +32,7 @@ def first_difference(case: Case, major: int, exit_code: int, stdout: str, stderr
     except ValueError:
         return failure
     if "refused" in recording:
-        refused = exit_code == 1 and answer["errors"]
+        refused = exit_code == 1 and any(error["line"] for error in answer["errors"])  # a crash of ours has no line
         return None if refused else f"Airflow refuses the file, dagtui does not: {recording['refused']}"
     if exit_code or not answer["dags"]:
         return failure

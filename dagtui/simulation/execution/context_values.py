@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.instant import DAY, Instant, to_datetime, to_iso
+from dagtui.simulation.execution.live_run import run_id
 from dagtui.simulation.execution.loop_view import LoopView
 from dagtui.simulation.execution.stores import StateStore
 from dagtui.simulation.execution.unknowns import inert, kept
@@ -20,12 +21,6 @@ if TYPE_CHECKING:
     from dagtui.simulation.execution.task_instance import TaskInstance
 
     When = Callable[[LiveRun], Instant | None]
-
-
-def run_id(run: LiveRun) -> str:
-    by_due_time = run.runner.profile.run_id_uses_due_time
-    suffix = "" if run.run.logical_date is not None else "_00000000"  # Airflow adds eight random characters
-    return f"{run.run.run_type}__{to_iso(run.run.due if by_due_time else run.key)}{suffix}"
 
 
 def _moment(when: When) -> Callable[[LiveRun], Any]:

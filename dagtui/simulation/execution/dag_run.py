@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from dagtui.model.doubts import DoubtKind
 from dagtui.model.instant import Instant, to_datetime
 from dagtui.model.states import RunState, RunType
-from dagtui.simulation.execution.context_values import RUN_VALUES, run_id
+from dagtui.simulation.execution.context_values import RUN_VALUES
 from dagtui.simulation.execution.enums import DagRunState, DagRunType, SdkDagRunType
+from dagtui.simulation.execution.live_run import run_id
 from dagtui.simulation.usercode.unknown import unknown
 
 if TYPE_CHECKING:

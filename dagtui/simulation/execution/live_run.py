@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from dagtui.model.instant import SECOND, Instant
+from dagtui.model.instant import SECOND, Instant, to_iso
 from dagtui.model.states import Outcome, State
 from dagtui.model.timeline import Run
 from dagtui.simulation.execution.xcoms import XComs
@@ -76,3 +76,9 @@ class LiveRun:
         run = LiveRun(self.runner, index, ledger.timeline[index])
         run.outcome = ledger.outcome(index)
         return run
+
+
+def run_id(run: LiveRun) -> str:
+    by_due_time = run.runner.profile.run_id_uses_due_time
+    suffix = "" if run.run.logical_date is not None else "_00000000"  # Airflow adds eight random characters
+    return f"{run.run.run_type}__{to_iso(run.run.due if by_due_time else run.key)}{suffix}"

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from dagtui.model.doubts import DoubtKind
+from dagtui.model.doubts import Doubt, DoubtKind
 from dagtui.model.pipeline import TaskKind
+from dagtui.simulation.execution.live_run import run_id
 from dagtui.simulation.execution.xcoms import MISSING, SKIP_KEY, UNKNOWN, LazyXComs, XComs, handed_over, stored_value
+from dagtui.simulation.usercode.frames import user_source
 from dagtui.simulation.usercode.unknown import unknown
 from dagtui.simulation.usercode.watch import watch
 
@@ -67,17 +69,25 @@ def across_passes(ti: TaskInstance, task_id: str, key: str) -> Any:
     return sequence(run, task_id, key, (*run.loop_passes.get(loop, ()), None))
 
 
+def _by_run(run: LiveRun, task_id: str, key: str | None, prior: bool) -> Iterator[tuple[LiveRun, dict[int, Any]]]:
+    """Values by map index, the newest run first."""
+    yield run, stored(run, task_id, key, run.xcoms if run.outcome is None else run.runner.ledger.xcoms(run.index))
+    for index in run.runner.ledger.earlier(run.index) if prior else ():
+        earlier = run.earlier(index)
+        yield earlier, stored(earlier, task_id, key, run.runner.ledger.xcoms(index))
+
+
 def _found(run: LiveRun, task_id: str, key: str | None, prior: bool) -> Iterator[tuple[int, Any]]:
-    """Map indexes and values, the newest run first."""
-    own = run.xcoms if run.outcome is None else run.runner.ledger.xcoms(run.index)
-    yield from stored(run, task_id, key, own).items()
-    if prior:
-        for index in run.runner.ledger.earlier(run.index):
-            yield from stored(run.earlier(index), task_id, key, run.runner.ledger.xcoms(index)).items()
+    return (each for _, values in _by_run(run, task_id, key, prior) for each in values.items())
 
 
-def _oldest_first(found: Iterable[tuple[int, Any]]) -> list[tuple[int, Any]]:
-    return list(found)[::-1]
+def _in_database_order(run: LiveRun, task_id: str, key: str | None, prior: bool) -> list[tuple[int, Any]]:
+    """Airflow 2 asks for no order among runs. SQLite gives that of their ids."""
+    holders = [(holder, values) for holder, values in _by_run(run, task_id, key, prior) if values]
+    if len(holders) > 1:
+        watch.note(Doubt(DoubtKind.UNSUPPORTED, "the database's order of several runs' XComs", user_source()))
+        holders.sort(key=lambda each: run_id(each[0]))
+    return [each for _, values in holders for each in values.items()]
 
 
 def pull_lazily(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, indexes: Any, default: Any) -> Any:
@@ -87,12 +97,12 @@ def pull_lazily(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, i
         task_ids = _last_to_push(run, key) or ti.task_id
     wanted = None if indexes is MISSING or indexes is None else [indexes] if isinstance(indexes, int) else list(indexes)
 
-    def matches(task_id: str) -> Iterator[tuple[int, Any]]:
-        return (each for each in _found(run, task_id, key, prior) if wanted is None or each[0] in wanted)
+    def matches(found: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+        return (each for each in found if wanted is None or each[0] in wanted)
 
     if isinstance(task_ids, str):
         if not isinstance(indexes, Iterable):
-            index, value = next(matches(task_ids), (-1, MISSING))
+            index, value = next(matches(_found(run, task_ids, key, prior)), (-1, MISSING))
             if wanted is not None or index < 0:
                 return default if value is MISSING else handed_over(value, task_ids)
         task_ids = [task_ids]
@@ -101,7 +111,8 @@ def pull_lazily(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, i
             handed_over(value, task_id)
             for task_id in dict.fromkeys(task_ids)
             for _, value in sorted(
-                _oldest_first(matches(task_id)), key=lambda each: wanted.index(each[0]) if wanted else each[0]
+                matches(_in_database_order(run, task_id, key, prior)),
+                key=lambda each: wanted.index(each[0]) if wanted else each[0],
             )
         ]
     )
@@ -123,7 +134,8 @@ def pull_lists(ti: TaskInstance, task_ids: Any, key: str | None, prior: bool, in
         if one_task and key and not prior and (passes := across_passes(ti, task_ids[0], key)) is not MISSING:
             return passes
         for task_id in task_ids:
-            found = sorted(_oldest_first(_found(ti._run, task_id, key, prior)), key=lambda each: each[0])
+            oldest_first = list(_found(ti._run, task_id, key, prior))[::-1]
+            found = sorted(oldest_first, key=lambda each: each[0])
             values += [handed_over(value, task_id) for _, value in found] or [None]
         return values[0] if one_task and len(values) == 1 else values
     one_index = indexes is None or isinstance(indexes, int)

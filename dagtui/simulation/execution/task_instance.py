@@ -10,8 +10,8 @@ from dagtui.model.instant import to_datetime
 from dagtui.model.reasons import AwaitedRun, Cause
 from dagtui.model.states import State
 from dagtui.simulation.execution.context import Context
-from dagtui.simulation.execution.context_values import run_id
 from dagtui.simulation.execution.dag_run import DagRun, previous_run
+from dagtui.simulation.execution.live_run import run_id
 from dagtui.simulation.execution.pulls import pull_lazily, pull_lists
 from dagtui.simulation.execution.signals import DownstreamTasksSkipped
 from dagtui.simulation.execution.xcoms import MISSING, RETURN_KEY, SCALARS, UNKNOWN, carried
