@@ -9,6 +9,8 @@ from types import SimpleNamespace
 
 
 class _LateModule:
+    __spec__ = None  # `import` asks for it while this still stands in `sys.modules`
+
     def __init__(self, name: str) -> None:
         self._name = name
 
